@@ -1,0 +1,30 @@
+"""Which columns of a table have drifted, and which are worth keeping."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+# Loaded on first use, so that the command line and the Snakefile start without NumPy.
+_PUBLIC = {
+    "C45Classifier": "selection.classifier",
+    "DriftDetector": "drift.detector",
+    "InputError": "errors",
+    "SUFilter": "selection.filter",
+    "WrapperSelector": "selection.wrapper",
+    "compare": "drift.detector",
+    "read_table": "data.reading",
+    "swap_detection_rates": "drift.swap_study",
+    "symmetrical_uncertainty": "selection.uncertainty",
+}
+__all__ = list(_PUBLIC)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _PUBLIC:
+        raise AttributeError(f"module 'driftsift' has no attribute {name!r}")
+    return getattr(import_module(f"driftsift.{_PUBLIC[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

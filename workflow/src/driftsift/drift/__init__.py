@@ -1,0 +1,1 @@
+"""Drift tests on arrays and frames. Nothing here touches a file."""

@@ -1,0 +1,52 @@
+"""Decorators for compiled code: free of the GIL, cached for the user, and never stale."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from filelock import FileLock
+from numba.core.caching import FunctionCache
+from platformdirs import user_cache_dir
+
+from driftsift.fingerprint import code_digest
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+CACHE_ROOT = Path(numba.config.CACHE_DIR or user_cache_dir("driftsift")) / "kernels"
+
+
+class _SharedCache(FunctionCache):
+    """numba's cache, in a folder named after all the code that the function can reach.
+
+    numba itself watches only the function's own file, and misses an edit to a callee in another.
+    """
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        configured = numba.config.CACHE_DIR
+        numba.config.CACHE_DIR = str(CACHE_ROOT / code_digest(function.__module__))
+        try:
+            super().__init__(function)
+        finally:
+            numba.config.CACHE_DIR = configured
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        # Unlocked, two jobs can give one data file to different signatures or processors.
+        with FileLock(Path(self.cache_path) / "lock"):
+            super().save_overload(sig, data)
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. As in NumPy, dividing by zero does not raise."""
+    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    compiled._cache = _SharedCache(function)
+    return cast(Function, compiled)
+
+
+def subkernel(function: Function) -> Function:
+    """Compile a function that only kernels call. It is cached inside its callers.
+
+    Leaving out the Python wrapper shortens the first compilation. `.py_func` runs it uncompiled.
+    """
+    compiled = numba.njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
+    return cast(Function, compiled(function))

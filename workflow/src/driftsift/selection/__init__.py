@@ -1,0 +1,1 @@
+"""Feature selection on arrays and frames. Nothing here touches a file."""

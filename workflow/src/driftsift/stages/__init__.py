@@ -1,0 +1,1 @@
+"""Entry points for the workflow's rules: read, call the library, write."""
