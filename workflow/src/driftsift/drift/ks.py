@@ -1,0 +1,86 @@
+"""The two-sample Kolmogorov-Smirnov test: equations 1-5 of Sobolewski and Woźniak (2014)."""
+
+import math
+from bisect import bisect_left
+from functools import cache
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from driftsift.errors import InputError
+from driftsift.kernels import kernel
+
+PValue = Literal["stephens", "asymptotic", "exact"]
+
+
+def ks_statistic(first: NDArray[np.float64], second: NDArray[np.float64]) -> float:
+    """Equation 1: the largest gap between the ECDFs of two sorted samples without NaN."""
+    first, second = (np.require(sample, np.float64, "CW") for sample in (first, second))
+    return _largest_gap(first, second) / (len(first) * len(second))
+
+
+@kernel
+def _largest_gap(first: NDArray[np.float64], second: NDArray[np.float64]) -> int:
+    """The statistic times both sample sizes, which is a whole number."""
+    n, m = len(first), len(second)
+    i = j = largest = 0
+    while i < n and j < m:
+        value = min(first[i], second[j])
+        while i < n and first[i] <= value:
+            i += 1
+        while j < m and second[j] <= value:
+            j += 1
+        largest = max(largest, abs(i * m - j * n))
+    return largest
+
+
+def kolmogorov_tail(x: ArrayLike) -> Any:
+    """Equations 4-5: P(K > x). Importing SciPy for this would take longer than a whole study."""
+    x = np.maximum(x, 0.1)[..., None]  # At 0.1 the tail is already 1 to the last digit.
+    k = np.arange(1, 61)
+    return np.clip(2 * np.sum((-1.0) ** (k - 1) * np.exp(-2 * (k * x) ** 2), axis=-1), 0, 1)
+
+
+def asymptotic_p_value(statistic: ArrayLike, n: ArrayLike, m: ArrayLike) -> Any:
+    """Equation 3, with n + m for the misprinted denominator."""
+    return kolmogorov_tail(_effective_root(n, m) * statistic)
+
+
+def stephens_p_value(statistic: ArrayLike, n: ArrayLike, m: ArrayLike) -> Any:
+    """Kolmogorov's limit with Stephens' small-sample correction, which fits the paper's tables."""
+    root = _effective_root(n, m)
+    return kolmogorov_tail((root + 0.12 + 0.11 / root) * statistic)
+
+
+def exact_p_value(statistic: float, n: int, m: int) -> float:
+    """SciPy's exact p-value, which assumes that there are no ties."""
+    # SciPy's public function takes samples, and a critical value needs one of the statistic.
+    from scipy.stats._stats_py import _attempt_exact_2kssamp
+
+    success, _, p_value = _attempt_exact_2kssamp(n, m, math.gcd(n, m), statistic, "two-sided")
+    if not success:
+        raise InputError(f"{n} and {m} rows are too many for the exact p-value; use 'stephens'")
+    return float(p_value)
+
+
+def _effective_root(n: ArrayLike, m: ArrayLike) -> Any:
+    return np.sqrt(np.multiply(n, m, dtype=np.float64) / np.add(n, m))
+
+
+P_VALUES = {"stephens": stephens_p_value, "asymptotic": asymptotic_p_value, "exact": exact_p_value}
+
+
+@cache
+def critical_gap(n: int, m: int, alpha: float, p_value: PValue = "stephens") -> int:
+    """The least n * m * D that rejects; n * m + 1 if none does.
+
+    A whole number, so that rounding can never flip a decision.
+    """
+    if p_value not in P_VALUES:
+        raise InputError(f"p_value must be one of {', '.join(P_VALUES)}, not {p_value!r}")
+    step = math.gcd(n, m)
+    gaps = range(0, n * m + 1, step)
+    tail = P_VALUES[p_value]
+    first = bisect_left(gaps, True, key=lambda gap: bool(tail(gap / (n * m), n, m) < alpha))
+    return gaps[first] if first < len(gaps) else n * m + 1
