@@ -5,12 +5,12 @@ import re
 from functools import cache
 from pathlib import Path
 
-PACKAGE = Path(__file__).parent
+from driftsift.project import PACKAGE
 
 # Relative imports are banned by the linter, so these are all the ways to reach another module.
 # A test holds this pattern to Python's parser, which is too slow to run at every start.
 _IMPORT = re.compile(
-    rb"^[ \t]*(?:from[ ]+(driftsift[\w.]*)[ ]+import[ ]+(\([^)]*\)|.*)|import[ ]+(driftsift[\w.]*))",
+    rb"^ *(?:from (driftsift[\w.]*) import (\([^)]*\)|.*)|import (driftsift[\w.]*))",
     re.MULTILINE,
 )
 # Templates and styles count as code. A module uses one when it quotes its file name.
