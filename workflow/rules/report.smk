@@ -1,0 +1,13 @@
+rule write_page:
+    localrule: True
+    input:
+        shown=with_wildcards(exhibits.shown_files),
+        provenance=with_wildcards(exhibits.provenance_files),
+    output:
+        page=report("results/{run}/index.html", category="Whole study", labels={"run": "{run}"}),
+    log:
+        "results/logs/{run}/page.log",
+    params:
+        task=with_wildcards(exhibits.page_task),
+    run:
+        execute(params.task, input, output, log)

@@ -1,0 +1,12 @@
+"""Generate a table whose relevant features are known."""
+
+from typing import Any
+
+from driftsift.selection.synthetic import planted_table
+from driftsift.stages.prepared import save_table
+
+
+def generate(dataset: str, recipe: dict[str, Any], table: str) -> None:
+    features, classes, planted = planted_table(**recipe["synthetic"])
+    target = recipe["target"] or "class"
+    save_table(table, features.assign(**{target: classes}), target, planted=planted)
