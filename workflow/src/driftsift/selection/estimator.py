@@ -1,0 +1,53 @@
+"""What the three scikit-learn estimators share: tables are taken and returned as they are."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from driftsift.errors import InputError
+from driftsift.selection.encoding import as_frame
+
+
+class TableEstimator(BaseEstimator):
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        tags.target_tags.required = True
+        return tags
+
+    def _checked_frame(self, X: Any, *, fitting: bool) -> pd.DataFrame:
+        """`X` as a frame. Its feature names are recorded when fitting, and checked afterwards."""
+        if not fitting:
+            check_is_fitted(self)
+        frame = as_frame(X)
+        if fitting and 0 in frame.shape:
+            raise InputError(
+                f"Found {len(frame)} row(s) and {frame.shape[1]} feature(s) "
+                f"(shape={frame.shape}) while a minimum of 1 is required."
+            )
+        validate_data(self, frame, skip_check_array=True, reset=fitting)
+        return frame
+
+
+class TableSelector(SelectorMixin, TableEstimator):
+    support_: np.ndarray
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
+
+    def transform(self, X: Any) -> Any:
+        """The kept columns. A frame stays a frame, so that the next step sees its types."""
+        frame = self._checked_frame(X, fitting=False)
+        kept = frame.iloc[:, self.support_]
+        return kept if hasattr(X, "columns") else kept.to_numpy(copy=True)
+
+    def _get_support_mask(self) -> np.ndarray:
+        check_is_fitted(self)
+        return self.support_
