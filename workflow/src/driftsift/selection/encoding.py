@@ -75,6 +75,8 @@ def encode_classes(y: Any, rows: int) -> Classes:
     """The class of each of `rows` rows. A Categorical's declared classes count, in their order."""
     if y is None:
         raise InputError("Selection requires y to be passed, but the target y is None.")
+    if isinstance(y, pd.DataFrame):
+        y = y.squeeze(axis="columns")
     if not isinstance(y, pd.Series | pd.Categorical):
         y = np.asarray(y, dtype=object if isinstance(y, list | tuple) else None)
         if y.ndim != 1 and y.shape[1:] != (1,):

@@ -1,16 +1,18 @@
 """What the three scikit-learn estimators share: tables are taken and returned as they are."""
 
+import warnings
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
+from sklearn.exceptions import DataConversionWarning
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from driftsift.errors import InputError
-from driftsift.selection.encoding import as_frame
+from driftsift.selection.encoding import Classes, as_frame, encode_classes
 
 
 class TableEstimator(BaseEstimator):
@@ -32,6 +34,13 @@ class TableEstimator(BaseEstimator):
             )
         validate_data(self, frame, skip_check_array=True, reset=fitting)
         return frame
+
+    @staticmethod
+    def _checked_classes(y: Any, rows: int) -> Classes:
+        if len(getattr(y, "shape", ())) == 2 and y.shape[1] == 1:
+            message = "A column-vector y was passed when a 1d array was expected."
+            warnings.warn(message, DataConversionWarning, stacklevel=3)
+        return encode_classes(y, rows)
 
 
 class TableSelector(SelectorMixin, TableEstimator):

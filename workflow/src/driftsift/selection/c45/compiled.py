@@ -7,6 +7,7 @@ all the arrays here, so the counting is switched off.
 
 from typing import Any, cast
 
+from numba.core.cgutils import true_bit
 from numba.extending import intrinsic
 
 from driftsift.kernels import Function, kernel, subkernel
@@ -35,6 +36,6 @@ def lowest_bit(_: Any, word: Any) -> Any:
     """The place of the lowest set bit of a non-zero integer."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.cttz(arguments[0], builder.icmp_unsigned("==", arguments[0], arguments[0]))
+        return builder.cttz(arguments[0], true_bit)
 
     return word(word), generate

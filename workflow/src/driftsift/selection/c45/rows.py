@@ -1,0 +1,109 @@
+"""Sending rows down a test. A row whose value is missing goes down every branch, by share."""
+
+from typing import Any
+
+import numpy as np
+
+from driftsift.selection.c45.compiled import borrowing, inlined
+from driftsift.selection.c45.memory import OutOfRoom, Stack
+from driftsift.selection.c45.table import TOLERANCE
+
+
+@inlined
+def branch_of(value: float, threshold: float) -> int:
+    """The branch of a known value. A nominal test has a threshold of NaN."""
+    return np.int64(value if threshold != threshold else value - threshold >= TOLERANCE)
+
+
+@inlined
+def set_test(stack: Stack, depth: int, feature: int, threshold: float, branches: int) -> None:
+    """Give a frame its test, with room for its branches and for the frames that follow it."""
+    frame = stack.frames[depth]
+    if depth + 2 >= len(stack.frames):
+        raise OutOfRoom("frames")
+    if frame.first_branch + branches >= len(stack.branches):
+        raise OutOfRoom("branches")
+    frame.feature, frame.threshold, frame.branches = feature, threshold, branches
+    frame.branch, frame.is_partitioned = 0, False
+    stack.frames[depth + 1].first_branch = frame.first_branch + branches + 1
+
+
+@borrowing
+def partition(values: np.ndarray, stack: Stack, frame: Any) -> None:
+    """Copy a frame's rows to the top of the stack in order of branch, the unknown ones last."""
+    count = frame.stop - frame.start
+    if frame.top + count > len(stack.rows):
+        raise OutOfRoom("rows")
+    branches, rows = stack.branches[frame.first_branch :], stack.rows[frame.start :]
+    column, threshold, unknown = values[frame.feature], frame.threshold, frame.branches
+    for side in range(unknown + 1):
+        branches[side].stop, branches[side].weight = 0, 0.0
+    for at in range(count):
+        value = column[rows[at].index]
+        side = branch_of(value, threshold) if value == value else unknown
+        stack.sides[at] = side
+        branch = branches[np.uint64(side)]
+        branch.stop += 1
+        branch.weight += rows[at].weight
+
+    start, known = frame.top, 0.0
+    for side in range(unknown + 1):
+        branch = branches[side]
+        branch.start, branch.stop, start = start, start, start + branch.stop
+        known += branch.weight if side < unknown else 0.0
+    for side in range(unknown):
+        branches[side].share = branches[side].weight / known
+    for at in range(count):
+        branch = branches[stack.sides[at]]
+        stack.rows[np.uint64(branch.stop)] = rows[at]
+        branch.stop += 1
+    frame.is_partitioned = True
+
+
+@borrowing
+def append_rows(rows: np.ndarray, child: Any, start: int, stop: int, share: float) -> None:
+    """Add a share of some rows to a frame whose own rows end the stack."""
+    if child.stop + stop - start > len(rows):
+        raise OutOfRoom("rows")
+    for at in range(stop - start):
+        source, copy = rows[np.uint64(start + at)], rows[np.uint64(child.stop + at)]
+        copy.index, copy.label, copy.weight = source.index, source.label, source.weight * share
+    child.stop = child.top = child.stop + stop - start
+
+
+@inlined
+def take_branch(stack: Stack, frame: Any, side: int, child: Any) -> None:
+    """Give `child` the rows of one branch of a partitioned frame."""
+    branch = stack.branches[frame.first_branch + side]
+    unknown = stack.branches[frame.first_branch + frame.branches]
+    child.start, child.stop, child.top = branch.start, branch.stop, unknown.stop
+    if unknown.stop > unknown.start and branch.share > TOLERANCE:
+        child.start = child.stop = child.top
+        append_rows(stack.rows, child, branch.start, branch.stop, 1.0)
+        append_rows(stack.rows, child, unknown.start, unknown.stop, branch.share)
+    child.has_rows = True
+
+
+@borrowing
+def fetch_rows(values: np.ndarray, stack: Stack, depth: int) -> None:
+    """Work out the rows of the frame at `depth` from its nearest ancestor that has them."""
+    nearest = depth
+    while not stack.frames[nearest].has_rows:
+        nearest -= 1
+    for level in range(nearest, depth):
+        frame = stack.frames[level]
+        if not frame.is_partitioned:
+            partition(values, stack, frame)
+        take_branch(stack, frame, frame.branch, stack.frames[level + 1])
+
+
+@inlined
+def weigh_classes(stack: Stack, frame: Any) -> int:
+    """Sum a frame's rows into `class_weights`, list their classes in `present`, and count those."""
+    classes = 0
+    for at in range(frame.start, frame.stop):
+        row = stack.rows[np.uint64(at)]
+        stack.present[np.uint64(classes)] = row.label
+        classes += stack.class_weights[row.label] == 0 and row.weight > 0
+        stack.class_weights[row.label] += row.weight
+    return classes

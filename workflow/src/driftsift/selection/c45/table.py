@@ -1,0 +1,107 @@
+"""What C4.5 learns from: a table sorted once, and the weights that pick a training set from it."""
+
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+
+from driftsift.selection.discretise import xlogx_table
+from driftsift.selection.encoding import Classes, Levels
+from driftsift.selection.uncertainty import sort_known
+
+# J48's tolerance in comparisons of weights, gains and values.
+TOLERANCE = 1e-6
+# A feature with at most this many values also gets one-byte codes, so that it can be counted.
+MOST_CODES = 255
+# A nominal feature with this many levels a training row is left out of the average gain.
+MANY_LEVELS = 0.3
+
+FEATURE = np.dtype(
+    [
+        ("is_nominal", "?"),
+        ("size", "i8"),  # declared levels, or distinct numbers
+        ("known", "i8"),  # rows with a value
+    ],
+    align=True,
+)
+ROW = np.dtype([("index", "u4"), ("label", "u4"), ("weight", "f8")], align=True)
+
+
+class Table(NamedTuple):
+    features: np.ndarray
+    values: np.ndarray  # features x rows: a number, a level's place, or NaN
+    order: np.ndarray  # features x rows: the rows by value, the missing ones last
+    places: np.ndarray  # features x rows: each row's place in `order`
+    codes: np.ndarray  # features x rows: each value's rank, or the feature's size if missing
+    decoded: np.ndarray  # features x codes: the value behind each code
+    xlogx: np.ndarray
+    classes: int
+
+
+class Settings(NamedTuple):
+    confidence: float = 0.25
+    min_leaf_weight: float = 2.0
+    prune: bool = True
+    raise_subtrees: bool = True
+
+
+class Training(NamedTuple):
+    rows: np.ndarray
+    is_member: np.ndarray  # for each row of the table
+    many_levels: float
+    min_leaf_weight: float
+    confidence: float
+    z: float
+    prune: bool
+    raise_subtrees: bool
+
+
+def sorted_table(values: np.ndarray, levels: list[Levels], classes: Classes) -> Table:
+    """Index `encode_table`'s result, so that no node ever has to sort."""
+    width, rows = values.shape
+    table = Table(
+        features=np.zeros(width, FEATURE),
+        values=values,
+        order=np.empty(values.shape, np.uint32),
+        places=np.empty(values.shape, np.uint32),
+        codes=np.empty(values.shape, np.uint8),
+        decoded=np.empty((width, MOST_CODES)),
+        xlogx=xlogx_table(rows),
+        classes=len(classes.names),
+    )
+    positions = np.arange(rows, dtype=np.uint32)
+    for feature, declared in enumerate(levels):
+        order, known = sort_known(values[feature])
+        table.order[feature] = order
+        table.places[feature][order] = positions
+        if declared is None:
+            is_first = np.ones(len(known), bool)
+            np.not_equal(known[1:], known[:-1], out=is_first[1:])
+            size = int(np.count_nonzero(is_first))
+            if size <= MOST_CODES:
+                table.decoded[feature, :size] = known[is_first]
+                table.codes[feature] = size
+                table.codes[feature][order[: len(known)]] = is_first.cumsum() - 1
+        elif (size := len(declared)) <= MOST_CODES:
+            table.decoded[feature, :size] = np.arange(size)
+            table.codes[feature] = np.fmin(values[feature], size)
+        table.features[feature] = (declared is not None, size, len(known))
+    return table
+
+
+def training_set(labels: np.ndarray, weights: np.ndarray, settings: Settings) -> Training:
+    """The rows that have a class and a weight. A weight of 3 acts as three copies of its row."""
+    is_member = (weights > 0) & (labels >= 0)
+    (members,) = is_member.nonzero()
+    rows = np.empty(len(members), ROW)
+    rows["index"], rows["label"], rows["weight"] = members, labels[members], weights[members]
+    return Training(
+        rows=rows,
+        is_member=is_member,
+        many_levels=MANY_LEVELS * float(np.maximum(rows["weight"], 1).sum()),
+        min_leaf_weight=float(settings.min_leaf_weight),
+        confidence=float(settings.confidence),
+        z=NormalDist().inv_cdf(1 - settings.confidence),
+        prune=bool(settings.prune),
+        raise_subtrees=bool(settings.raise_subtrees),
+    )

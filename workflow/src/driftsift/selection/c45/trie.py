@@ -1,0 +1,181 @@
+"""Adding to the cache: nodes, their scored splits, and the subtrees built from them."""
+
+from typing import Any
+
+import numpy as np
+
+from driftsift.selection.c45.compiled import borrowing, inlined
+from driftsift.selection.c45.memory import (
+    INVALID_BELOW,
+    NONE,
+    TIE,
+    UNSCORED,
+    Cache,
+    OutOfRoom,
+    Scoring,
+    Stack,
+)
+from driftsift.selection.c45.prune import pessimistic_errors
+from driftsift.selection.c45.rows import weigh_classes
+from driftsift.selection.c45.splits import VALID, score_feature
+from driftsift.selection.c45.table import TOLERANCE, Table, Training
+
+
+@borrowing
+def add_node(training: Training, cache: Cache, stack: Stack, frame: Any) -> None:
+    """Append the node of a frame's rows."""
+    used = cache.used[0]
+    if used.nodes == len(cache.nodes):
+        raise OutOfRoom("nodes")
+    if used.shares + len(stack.class_weights) > len(cache.shares):
+        raise OutOfRoom("shares")
+    node = cache.nodes[used.nodes]
+    node.first_share, node.classes = used.shares, weigh_classes(stack, frame)
+    weight = most = 0.0
+    for at in range(node.classes):
+        share = cache.shares[used.shares + at]
+        share.label = stack.present[at]
+        share.weight, stack.class_weights[share.label] = stack.class_weights[share.label], 0.0
+        weight += share.weight
+        most = share.weight if share.weight > most else most
+    node.majority = len(stack.class_weights)
+    for at in range(node.classes):
+        share = cache.shares[used.shares + at]
+        if share.weight >= most - TIE * weight and share.label < node.majority:
+            node.majority = share.label
+    node.weight, node.errors = weight, weight - most
+    node.estimate = pessimistic_errors(weight, node.errors, training.confidence, training.z)
+    node.feature = node.first_slot = node.first_parent = node.test_errors = NONE
+    node.branches, node.has_unknown = 0, False
+    used.nodes += 1
+    used.shares += node.classes
+
+
+@inlined
+def add_slots(cache: Cache, node: Any, parent: Any, features: int) -> None:
+    """Give a node its score slots. The root passes itself as `parent`."""
+    used = cache.used[0]
+    if used.slots + features > len(cache.slots):
+        raise OutOfRoom("slots")
+    slots = cache.slots[used.slots :]
+    if parent.first_slot == NONE:
+        for feature in range(features):
+            slots[feature] = UNSCORED
+    else:
+        above = cache.slots[parent.first_slot :]
+        for feature in range(features):
+            slots[feature] = INVALID_BELOW if above[feature] == INVALID_BELOW else UNSCORED
+    node.first_slot = used.slots
+    used.slots += features
+
+
+@borrowing
+def add_splits(
+    table: Table,
+    least: float,
+    cache: Cache,
+    scoring: Scoring,
+    rows: np.ndarray,
+    node: Any,
+    subset: np.ndarray,
+) -> int:
+    """Score the features of `subset` that a node has not met, and return how many there were."""
+    for label in range(node.classes):
+        share = cache.shares[node.first_share + label]
+        scoring.renumbered[share.label] = label
+        scoring.tallies[label].total = share.weight
+    count = 0
+    for at in range(len(rows)):
+        row, copy = rows[at], scoring.rows[np.uint64(count)]
+        copy.index, copy.label, copy.weight = row.index, scoring.renumbered[row.label], row.weight
+        count += row.weight > 0
+
+    used, slots, scored = cache.used[0], cache.slots[node.first_slot :], 0
+    for feature in subset:
+        if slots[feature] == UNSCORED:
+            if used.splits == len(cache.splits):
+                raise OutOfRoom("splits")
+            split = cache.splits[used.splits]
+            verdict = score_feature(table, scoring, feature, count, node, least, split)
+            split.first_child = NONE
+            slots[feature] = used.splits if verdict == VALID else verdict
+            used.splits += verdict == VALID
+            scored += 1
+    return scored
+
+
+@inlined
+def training_threshold(table: Table, training: Training, feature: int, midpoint: float) -> float:
+    """The largest value in the whole training set that is not above `midpoint`."""
+    order, values = table.order[feature], table.values[feature]
+    low, high = 0, table.features[feature].known
+    while low < high:
+        middle = (low + high) // 2
+        if values[order[middle]] - midpoint >= TOLERANCE:
+            high = middle
+        else:
+            low = middle + 1
+    while not training.is_member[order[low - 1]]:
+        low -= 1
+    return values[order[low - 1]]
+
+
+@inlined
+def _newest_child(stack: Stack, frame: Any) -> int:
+    """Subtrees are filed under this child, as it has had the least time to gather parents."""
+    newest = np.int64(0)
+    for side in range(frame.branches):
+        child = stack.branches[frame.first_branch + side].subtree
+        newest = child if child > newest else newest
+    return newest
+
+
+@inlined
+def find_pruned(cache: Cache, stack: Stack, frame: Any) -> int:
+    """What pruning made of the subtree with this frame's children, or NONE if it is new."""
+    subtree = cache.nodes[_newest_child(stack, frame)].first_parent
+    while subtree != NONE:
+        node = cache.nodes[subtree]
+        same = True
+        for side in range(frame.branches):
+            child = stack.branches[frame.first_branch + side].subtree
+            same &= cache.links[node.first_link + side] == child
+        if same:
+            return node.pruned
+        subtree = node.next_parent
+    return NONE
+
+
+@inlined
+def add_subtree(cache: Cache, stack: Stack, frame: Any) -> int:
+    """Append the subtree of a partitioned frame whose branches are finished."""
+    used = cache.used[0]
+    if used.nodes == len(cache.nodes):
+        raise OutOfRoom("nodes")
+    if used.links + frame.branches > len(cache.links):
+        raise OutOfRoom("links")
+    cache.nodes[used.nodes] = cache.nodes[frame.node]
+    node = cache.nodes[used.nodes]
+    node.feature, node.threshold, node.branches = frame.feature, frame.threshold, frame.branches
+    node.first_link, node.first_parent, node.test_errors = used.links, NONE, NONE
+    unknown = stack.branches[frame.first_branch + frame.branches]
+    node.estimate, node.has_unknown = 0.0, unknown.stop > unknown.start
+    for side in range(frame.branches):
+        child = stack.branches[frame.first_branch + side].subtree
+        cache.links[used.links + side] = child
+        node.estimate += cache.nodes[child].estimate
+        node.has_unknown |= cache.nodes[child].has_unknown
+    used.links += frame.branches
+    used.nodes += 1
+    return used.nodes - 1
+
+
+@inlined
+def remember_pruned(cache: Cache, subtree: int, pruned: int) -> None:
+    """File a subtree where `find_pruned` looks for it."""
+    node = cache.nodes[subtree]
+    newest = np.int32(0)
+    for link in range(node.first_link, node.first_link + node.branches):
+        newest = cache.links[link] if cache.links[link] > newest else newest
+    node.pruned, node.next_parent = pruned, cache.nodes[newest].first_parent
+    cache.nodes[newest].first_parent = subtree

@@ -1,0 +1,195 @@
+"""Everything behind `driftsift select`: one table and a target in, a subset and its worth out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+from tqdm.auto import tqdm
+
+from driftsift.errors import InputError
+from driftsift.selection.candidates import checked_target, reason_to_set_aside, require_columns
+from driftsift.selection.classifier import C45Classifier
+from driftsift.selection.filter import SUFilter
+from driftsift.selection.uncertainty import symmetrical_uncertainty
+from driftsift.selection.validation import (
+    FoldResult,
+    evaluate_fold,
+    filtered_selector,
+    outer_folds,
+    stability,
+)
+from driftsift.selection.wrapper import WrapperSelector
+
+# Backward search scores about half the square of the features. Past this, "auto" leaves it out.
+MOST_FOR_BACKWARD = 100
+FEWEST_ROWS = 10
+
+
+@dataclass(repr=False)
+class SelectionReport:
+    """The accuracies come from outer folds, and are None if Ctrl-C came before the last of them."""
+
+    target: Any
+    direction: str
+    rows: int  # with a class
+    rows_searched: int
+    selected: list[Any]
+    ranking: pd.Series  # SU, the best first
+    set_aside: dict[Any, str]
+    tree: str
+    path: pd.DataFrame
+    search_score: float  # optimistic: the search maximised it
+    evaluations: int
+    accuracy_majority: float  # of always answering the commonest class
+    out_of_time: bool
+    interrupted: bool
+    folds: list[FoldResult] = field(default_factory=list)
+
+    @property
+    def accuracy(self) -> float | None:
+        """Of selecting and fitting anew in each fold, on rows that neither step saw."""
+        return self._pooled("correct")
+
+    @property
+    def accuracy_all_features(self) -> float | None:
+        """On the same folds, with every column that was not set aside."""
+        return self._pooled("correct_all_features")
+
+    @property
+    def stability(self) -> float | None:
+        """How far the folds agree on the subset: 1 fully, 0 no more than by chance."""
+        subsets = [fold.selected for fold in self.folds]
+        return stability(subsets, len(self.ranking)) if subsets else None
+
+    def _pooled(self, count: str) -> float | None:
+        return sum(getattr(fold, count) for fold in self.folds) / self.rows if self.folds else None
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain values that `json.dumps` accepts."""
+        path = self.path.drop(columns="subset").astype(object)
+        return {
+            **vars(self),
+            "ranking": self.ranking.to_dict(),
+            "path": path.where(path.notna(), None).to_dict("records"),
+            "search_score": None if pd.isna(self.search_score) else self.search_score,
+            "folds": len(self.folds),
+            "accuracy": self.accuracy,
+            "accuracy_all_features": self.accuracy_all_features,
+            "stability": self.stability,
+        }
+
+    def __repr__(self) -> str:
+        names = ", ".join(map(str, self.selected)) or "none"
+        lines = [f"Selected {len(self.selected)} of {len(self.ranking)} columns: {names}"]
+        if self.folds:
+            lines.append(
+                f"Accuracy on {len(self.folds)} outer folds: {self.accuracy:.1%} (all columns "
+                f"{self.accuracy_all_features:.1%}, commonest class {self.accuracy_majority:.1%})"
+            )
+        lines.append(f"The search's own score, which is optimistic: {self.search_score:.1%}")
+        if self.rows_searched < self.rows:
+            lines.append(f"The search used a sample of {self.rows_searched} of {self.rows} rows.")
+        if self.interrupted or self.out_of_time:
+            cause = "Interrupted" if self.interrupted else "Out of time"
+            lines.append(f"{cause}: this is the best subset so far.")
+        lines += [f"Set aside {name}: {reason}" for name, reason in self.set_aside.items()]
+        return "\n".join(lines)
+
+
+def select_features(
+    frame: pd.DataFrame,
+    target: Any,
+    *,
+    direction: str = "auto",
+    folds: int = 5,
+    exclude: Sequence[Any] = (),
+    keep: Sequence[Any] = (),
+    su_filter: SUFilter | None = None,
+    max_rows: int | None = 10_000,
+    seed: int = 0,
+    n_jobs: int | None = -1,
+    progress: bool = False,
+    time_budget: float | None = None,
+) -> SelectionReport:
+    """Choose the columns that predict `target`, and measure the choice on outer folds.
+
+    Parameters
+    ----------
+    direction : one of `WrapperSelector`'s, or "auto": both greedy searches, since only backward
+        search finds features that matter together; forward alone on a very wide table.
+    exclude : columns to leave out. The folds depend only on the target and `seed`.
+    keep : columns to search even if they look like identifiers or dates.
+    su_filter : a filter to apply before each search.
+    max_rows : each search uses a sample of at most this many rows. The trees use all.
+    time_budget : seconds, shared equally by the main search and those of the folds.
+
+    Ctrl-C during a search returns the best subset so far, with `interrupted` set.
+    """
+    y = checked_target(frame, target)
+    require_columns(frame, [*exclude, *keep])
+    X, y = frame[y.notna()].drop(columns=[target]), y.dropna()
+    if len(y) < FEWEST_ROWS:
+        raise InputError(f"Selection needs {FEWEST_ROWS} rows with a class; there are {len(y)}.")
+    set_aside = _set_aside(X, exclude, keep)
+    X = X.drop(columns=list(set_aside))
+    splits = outer_folds(y, folds, seed)
+    if direction == "auto":
+        direction = "both" if X.shape[1] <= MOST_FOR_BACKWARD else "forward"
+    selector = WrapperSelector(
+        direction=direction,
+        max_rows=max_rows,
+        time_budget=None if time_budget is None else time_budget / (folds + 1),
+        n_jobs=n_jobs,
+        progress=progress,
+        random_state=seed + 1,  # so that the default seed gives Weka's folds
+    )
+    ranking = symmetrical_uncertainty(X, y).sort_values(ascending=False, kind="stable")
+
+    search = filtered_selector(X, y, selector, su_filter)
+    results, interrupted = [], False
+    try:
+        search.fit(X, y)
+        bar = tqdm(splits, desc="outer folds", unit=" folds", leave=False, disable=not progress)
+        results = [evaluate_fold(X, y, *split, selector, su_filter) for split in bar]
+    except KeyboardInterrupt:
+        if not hasattr(search, "path_"):
+            raise
+        interrupted = True
+
+    return SelectionReport(
+        target=target,
+        direction=direction,
+        rows=len(y),
+        rows_searched=min(len(y), max_rows or len(y)),
+        selected=search.selected_,
+        ranking=ranking,
+        set_aside=set_aside,
+        tree=_tree_text(X[search.selected_], y),
+        path=search.path_,
+        search_score=search.score_,
+        evaluations=search.n_evaluations_,
+        accuracy_majority=float(y.value_counts(normalize=True).max()),
+        out_of_time=not interrupted and not (search.finished_ and all(r.finished for r in results)),
+        interrupted=interrupted,
+        folds=results,
+    )
+
+
+def _set_aside(X: pd.DataFrame, exclude: Sequence[Any], keep: Sequence[Any]) -> dict[Any, str]:
+    reasons = {}
+    for name, column in X.items():
+        if name in exclude:
+            reasons[name] = "excluded"
+        elif name not in keep and (reason := reason_to_set_aside(column)):
+            reasons[name] = reason
+    if len(reasons) == X.shape[1]:
+        listed = "".join(f" {name}: {reason}." for name, reason in list(reasons.items())[:5])
+        raise InputError(f"No column is left to select from.{listed}")
+    return reasons
+
+
+def _tree_text(X: pd.DataFrame, y: pd.Series) -> str:
+    """With no features, a constant one stands in, and the tree is a single leaf."""
+    table = X.rename(columns=str) if X.shape[1] else X.assign(nothing=0)
+    return C45Classifier().fit(table, y).to_text()
