@@ -22,7 +22,7 @@ selection:
     share: 0.7222 # The paper kept 52 of 72 features.
     threshold: 0.0
     alpha: 0.05
-  uncached: [audiology, dermatology, ionosphere, soybean, vehicle, vote, synthetic]
+  uncached: [audiology, dermatology, ionosphere, vehicle, vote]
   cache_mb: 1000
 
 detectors:

@@ -190,7 +190,7 @@
   title: Search paths
   caption: >-
     The search's own score at each step. Forward search starts on the left and backward search on
-    the right; a dot marks where each stopped. They rarely meet.
+    the right; a marker shows where each stopped.
   draw: selection_figures.paths
   sources: [paths]
 
@@ -237,3 +237,4 @@
     the accuracy lost against the unswapped stream, with 95% intervals; 0 is a full repair.
   draw: detector_figures.repair
   sources: [repair]
+  needs: {any_target: true}

@@ -42,7 +42,9 @@ def records_marker():
     """
     marker = Path(".snakemake/metadata/driftsift")
     if not marker.exists():
-        marker.parent.mkdir(parents=True, exist_ok=True)
+        # Finding the first folder without the second, Snakemake would start a migration.
+        for folder in (marker.parent, Path(".snakemake/incomplete")):
+            folder.mkdir(parents=True, exist_ok=True)
         marker.write_text("{}")
     return local(str(marker))
 

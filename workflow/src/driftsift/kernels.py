@@ -1,12 +1,13 @@
 """Decorators for compiled code: free of the GIL, cached for the user, and never stale."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, Self, TypeVar, cast
 
 import numba
 from filelock import FileLock
-from numba.core.caching import FunctionCache
+from numba.core.caching import CompileResultCacheImpl, FunctionCache, UserProvidedCacheLocator
 from platformdirs import user_cache_dir
 
 from driftsift.fingerprint import code_digest
@@ -16,19 +17,26 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 CACHE_ROOT = Path(numba.config.CACHE_DIR or user_cache_dir("driftsift")) / "kernels"
 
 
-class _SharedCache(FunctionCache):
-    """numba's cache, in a folder named after all the code that the function can reach.
+class _ByDigest(UserProvidedCacheLocator):
+    """A folder named after all the code that the function can reach, wherever it is installed.
 
     numba itself watches only the function's own file, and misses an edit to a callee in another.
     """
 
-    def __init__(self, function: Callable[..., Any]) -> None:
-        configured = numba.config.CACHE_DIR
-        numba.config.CACHE_DIR = str(CACHE_ROOT / code_digest(function.__module__))
-        try:
-            super().__init__(function)
-        finally:
-            numba.config.CACHE_DIR = configured
+    def __init__(self, function: Callable[..., Any], file: str) -> None:
+        super().__init__(function, file)
+        self._cache_path = str(CACHE_ROOT / code_digest(function.__module__))
+
+    @classmethod
+    def from_function(cls, function: Callable[..., Any], file: str) -> Self:
+        locator = cls(function, file)
+        locator.ensure_cache_path()
+        return locator
+
+
+class _SharedCache(FunctionCache):
+    class _impl_class(CompileResultCacheImpl):
+        _locator_classes = (_ByDigest,)
 
     def save_overload(self, sig: Any, data: Any) -> None:
         # Unlocked, two jobs can give one data file to different signatures or processors.
@@ -39,7 +47,8 @@ class _SharedCache(FunctionCache):
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. As in NumPy, dividing by zero does not raise."""
     compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
-    compiled._cache = _SharedCache(function)
+    with suppress(OSError):  # With nowhere to write, each process compiles for itself.
+        compiled._cache = _SharedCache(function)
     return cast(Function, compiled)
 
 

@@ -2,19 +2,26 @@
 
 import os
 import sys
+from pathlib import Path
 
 from driftsift.project import ROOT
+
+PROFILES = ROOT / "profiles"
 
 
 def run(arguments: list[str]) -> int:
     """Become Snakemake, so that signals and the exit status are its own."""
-    # `--profile slurm` finds the packaged profiles by name, unless there is such a folder here.
-    for place, (option, name) in enumerate(zip(arguments, arguments[1:], strict=False)):
-        packaged = ROOT / "profiles" / name
-        if option == "--profile" and packaged.is_dir() and not os.path.exists(name):  # noqa: PTH110
-            arguments[place + 1] = str(packaged)
-    # Of a repeated option Snakemake takes the last, so the user's arguments win. A profile sets
-    # its own cores, which an argument would override.
-    cores = [] if any(word.startswith(("--profile", "-j", "--jobs")) for word in arguments) else ["--cores=all"]
-    defaults = [f"--workflow-profile={ROOT / 'profiles' / 'default'}", f"--snakefile={ROOT / 'Snakefile'}"]
-    os.execv(sys.executable, [sys.executable, "-m", "snakemake", *cores, *defaults, *arguments])
+    words = [part for word in arguments for part in _split_profile(word)]
+    defaults = [f"--snakefile={ROOT / 'Snakefile'}", f"--workflow-profile={PROFILES / 'default'}"]
+    if "--profile" in words[:-1]:
+        place = words.index("--profile") + 1
+        if not Path(words[place]).exists() and (PROFILES / words[place]).is_dir():
+            words[place] = str(PROFILES / words[place])
+    else:
+        # A profile sets its own cores. Of a repeated option, Snakemake takes the last.
+        defaults.append("--cores=all")
+    os.execv(sys.executable, [sys.executable, "-m", "snakemake", *defaults, *words])
+
+
+def _split_profile(word: str) -> list[str]:
+    return word.split("=", 1) if word.startswith("--profile=") else [word]

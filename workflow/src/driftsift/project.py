@@ -5,4 +5,4 @@ from pathlib import Path
 PACKAGE = Path(__file__).parent
 
 # A wheel carries the project's folders inside the package; in a checkout they are around it.
-ROOT = PACKAGE / "project" if (PACKAGE / "project").is_dir() else PACKAGE.parents[2]
+ROOT = PACKAGE / "shipped" if (PACKAGE / "shipped").is_dir() else PACKAGE.parents[2]

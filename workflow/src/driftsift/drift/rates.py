@@ -41,7 +41,9 @@ def detection_table(counts: NDArray[np.int64], trials: int) -> pd.DataFrame:
     base, swap = np.indices(counts.shape).reshape(2, -1)
     rate = counts[swap, base] / trials
     low, high = wilson_interval(rate, trials)
-    return pd.DataFrame({"base": base + 1, "swap": swap + 1, "rate": rate, "low": low, "high": high})
+    return pd.DataFrame(
+        {"base": base + 1, "swap": swap + 1, "rate": rate, "low": low, "high": high}
+    )
 
 
 def rate_matrix(detection: pd.DataFrame) -> NDArray[np.float64]:

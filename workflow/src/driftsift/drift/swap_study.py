@@ -107,7 +107,9 @@ def acceptance_band(
 ) -> Band:
     """The band for windows of `m` values, from sorted references of `known` values each."""
     n = known[None, :]
-    gap = np.array([critical_gap(size, m, alpha, p_value) if size else 1 for size in known.tolist()])
+    gap = np.array(
+        [critical_gap(size, m, alpha, p_value) if size else 1 for size in known.tolist()]
+    )
     k = np.arange(m)[:, None]
     # With k + 1 window values at or below x, so few reference values there open the critical gap.
     too_few = ((k + 1) * n - gap) // m

@@ -30,6 +30,7 @@ class Needs(Strict):
     tables: list[str] = []
     any_paper_table: bool = False
     any_window: list[int] = []
+    any_target: bool = False
 
 
 class Exhibit(Strict):
@@ -61,6 +62,7 @@ class Exhibit(Strict):
         return (
             set(needs.tables) <= set(tables)
             and not (needs.any_paper_table and set(PAPER_DRIFT_TABLES).isdisjoint(tables))
+            and not (needs.any_target and not any(settings.datasets[t].target for t in tables))
             and not (needs.any_window and windows.isdisjoint(needs.any_window))
         )
 
@@ -74,7 +76,9 @@ class Exhibits:
 
     def _of_run(self, run: str) -> dict[str, Exhibit]:
         if run not in self.settings.runs:
-            raise InputError(f"There is no run {run!r} in the config, only {[*self.settings.runs]}.")
+            raise InputError(
+                f"There is no run {run!r} in the config, only {[*self.settings.runs]}."
+            )
         return {e.name: e for e in self._candidates(run) if e.is_possible(self.settings, run)}
 
     def _candidates(self, run: str) -> Iterator[Exhibit]:

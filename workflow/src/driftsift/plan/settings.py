@@ -6,7 +6,14 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import AfterValidator, Field, ValidationError, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from driftsift.data.catalogue import (
     Entry,
@@ -29,7 +36,8 @@ Shift = Literal["swap", "shuffle", "mean", "scale", "noise", "stuck", "missing",
 
 Item = TypeVar("Item")
 Distinct = Annotated[list[Item], AfterValidator(lambda items: list(dict.fromkeys(items)))]
-Count = Annotated[int, Field(ge=1, le=100_000_000)]
+# Numbers nested in --config arrive as text, so the types are lax. Through text, true is not 1.
+Count = Annotated[int, Field(ge=1, le=100_000_000), BeforeValidator(str)]
 Alpha = Annotated[float, Field(gt=0, lt=1)]
 Folds = Annotated[int, Field(ge=2, le=100)]
 Windows = Annotated[
@@ -77,6 +85,8 @@ class Detectors(Strict):
             if not Path(file := address.rpartition(":")[0]).is_file():
                 raise ValueError(f"custom.{name}: there is no file {file}")
         self.methods = list(dict.fromkeys([*self.methods, *self.custom]))
+        if self.shifts == ["none"]:
+            raise ValueError("shifts: name at least one besides none")
         # False alarms, and the threshold that matches them, come from clean windows.
         self.shifts = list(dict.fromkeys([*self.shifts, "none"]))
         return self

@@ -57,7 +57,7 @@ def heat_map(detection: pd.DataFrame, dataset: str) -> Figure:
         axes = figure.add_subplot(grid[place], title=f"window {window}", frame_on=False)
         edges = (0.5, features + 0.5, features + 0.5, 0.5)
         image = axes.imshow(
-            rate_matrix(cells), cmap="cividis", vmin=0, vmax=1, extent=edges, interpolation="none"
+            rate_matrix(cells), cmap="Blues_r", vmin=0, vmax=1, extent=edges, interpolation="none"
         )
         axes.set_xticks(ticks if place >= len(windows) - columns else [])
         axes.set_yticks(ticks if place % columns == 0 else [])

@@ -2,6 +2,8 @@
 
 import pandas as pd
 
+from driftsift.plots.table_formats import printed
+
 
 def datasets(described: pd.DataFrame) -> pd.DataFrame:
     shown = described[["dataset", "features", "rows", "source", "credit"]]
@@ -10,22 +12,22 @@ def datasets(described: pd.DataFrame) -> pd.DataFrame:
 
 def detection_matrix(detection: pd.DataFrame, dataset: str, window: int) -> pd.DataFrame:
     cells = detection[(detection["dataset"] == dataset) & (detection["window"] == window)]
-    return _printed(cells.pivot(index="swap", columns="base", values="rate"), "Swap / base")
+    return _two_decimals(cells.pivot(index="swap", columns="base", values="rate"), "Swap / base")
 
 
 def detection_by_window(detection: pd.DataFrame, dataset: str) -> pd.DataFrame:
     cells = detection[(detection["dataset"] == dataset) & (detection["base"] == 1)]
-    return _printed(cells.pivot(index="window", columns="swap", values="rate"), "Window")
+    return _two_decimals(cells.pivot(index="window", columns="swap", values="rate"), "Window")
 
 
 def overall(summary: pd.DataFrame) -> pd.DataFrame:
     columns = {}
     for window, rows in summary.set_index("dataset").groupby("window"):
-        variance = rows["sensitivity_var"].map(" ({:.2f})".format)
-        columns[f"Window {window}"] = rows["sensitivity"].map("{:.2f}".format) + variance
+        variance = " (" + printed(rows["sensitivity_var"], ".2f") + ")"
+        columns[f"Window {window}"] = printed(rows["sensitivity"], ".2f") + variance
     window = min(summary["window"], key=lambda size: abs(size - 20))
     specificity = summary[summary["window"] == window].set_index("dataset")["specificity"]
-    columns[f"Specificity at {window}"] = specificity.map("{:.2f}".format)
+    columns[f"Specificity at {window}"] = printed(specificity, ".2f")
     return pd.DataFrame(columns).reset_index(names="Dataset")
 
 
@@ -36,18 +38,20 @@ def audit(sensitivities: pd.DataFrame) -> pd.DataFrame:
         for kind in ("published", "replay", "right")
         if rows[kind].notna().any()
     }
-    return _printed(pd.DataFrame(columns), "Dataset")
+    return _two_decimals(pd.DataFrame(columns), "Dataset")
 
 
 def agreement(beside: pd.DataFrame) -> pd.DataFrame:
     errors = (beside["ours"] - beside["published"]).abs().groupby(beside["table"])
     columns = {
         "Values": errors.size().astype(str),
-        "Mean error": errors.mean().map("{:.3f}".format),
-        "Largest error": errors.max().map("{:.3f}".format),
+        "Mean error": printed(errors.mean(), ".3f"),
+        "Largest error": printed(errors.max(), ".3f"),
     }
     return pd.DataFrame(columns).reset_index(names="Published")
 
 
-def _printed(numbers: pd.DataFrame, corner: str) -> pd.DataFrame:
-    return numbers.map("{:.2f}".format).reset_index(names=corner).astype(str).rename(columns=str)
+def _two_decimals(numbers: pd.DataFrame, corner: str) -> pd.DataFrame:
+    return (
+        numbers.apply(printed, spec=".2f").reset_index(names=corner).astype(str).rename(columns=str)
+    )

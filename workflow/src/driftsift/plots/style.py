@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib.style
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
@@ -40,6 +41,10 @@ def panels(count: int, columns: int, height: float, **shared: Any) -> tuple[Figu
     return figure, axes[:count]
 
 
+def first_tables(results: pd.DataFrame) -> pd.DataFrame:
+    return results[results["dataset"].isin(results["dataset"].unique()[:MOST_TABLES])]
+
+
 def legend_above(figure: Figure, axes: Axes, columns: int = 4) -> None:
     figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=columns)
 
@@ -54,6 +59,8 @@ def name_rows(axes: Axes, names: list[str]) -> None:
     axes.grid(axis="x")
 
 
-def dots_with_intervals(axes: Axes, rows: Any, value: Any, low: Any, high: Any, **look: Any) -> None:
+def dots_with_intervals(
+    axes: Axes, rows: Any, value: Any, low: Any, high: Any, **look: Any
+) -> None:
     axes.hlines(rows, low, high, color=look["color"], linewidth=1)
     axes.plot(value, rows, linestyle="none", **{"marker": "o", **look})

@@ -14,6 +14,11 @@ _LATEX = str.maketrans(
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|&$~]")
 
 
+def printed(numbers: pd.Series, spec: str = "") -> pd.Series:
+    """Numbers as text in the format `spec`, with nothing for a missing one."""
+    return numbers.map(lambda number: "" if pd.isna(number) else format(number, spec)).astype(str)
+
+
 def is_numeric(column: pd.Series) -> bool:
     """Whether a column's cells start with numbers, and so line up on the right."""
     return bool(column.str.match(r"-?\d|$").all())

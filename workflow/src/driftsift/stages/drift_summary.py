@@ -31,9 +31,7 @@ def pool(dataset: str, trials: int, shards: list[str], pooled: str) -> None:
     store.save(pooled, detection=rates, summary=pd.DataFrame(summary), versions=versions)
 
 
-def summarise(
-    study: dict[str, Any], pooled: list[str], tables: list[str], **outputs: str
-) -> None:
+def summarise(study: dict[str, Any], pooled: list[str], tables: list[str], **outputs: str) -> None:
     parts = [store.load(path) for path in pooled]
     detection = pd.concat([part["detection"] for part in parts], ignore_index=True)
     summary = pd.concat([part["summary"] for part in parts], ignore_index=True)

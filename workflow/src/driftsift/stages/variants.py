@@ -17,7 +17,9 @@ def list_variants(table: str, manifest: str, numbers: str) -> None:
     features, _ = store.load_table(table)
     count = features.shape[1]
     if not 2 <= count <= MAX_FEATURES:
-        raise InputError(f"The drift study takes 2 to {MAX_FEATURES} features; {table} has {count}.")
+        raise InputError(
+            f"The drift study takes 2 to {MAX_FEATURES} features; {table} has {count}."
+        )
     pairs = pd.DataFrame(combinations(range(1, count + 1), 2), columns=["first", "second"])
     pairs.insert(0, "variant", [f"swap_{i}_{j}" for i, j in pairs.itertuples(index=False)])
     with atomic_path(manifest) as path:
@@ -28,7 +30,9 @@ def list_variants(table: str, manifest: str, numbers: str) -> None:
 def write_variant(variant: str, table: str, manifest: str, file: str) -> None:
     listed = pd.read_csv(manifest, index_col="variant")
     if variant not in listed.index:
-        raise InputError(f"{manifest} lists {listed.index[0]} to {listed.index[-1]}, not {variant}.")
+        raise InputError(
+            f"{manifest} lists {listed.index[0]} to {listed.index[-1]}, not {variant}."
+        )
     frame = store.load(table)["table"]
     order = list(range(frame.shape[1]))
     i, j = listed.loc[variant] - 1

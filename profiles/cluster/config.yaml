@@ -1,0 +1,36 @@
+# Any scheduler, through cluster-generic: pip install '.[cluster]'. See docs/cluster.md.
+# The three commands are Slurm's. Replace them with your scheduler's.
+executor: cluster-generic
+cluster-generic-submit-cmd: >-
+  sbatch --parsable --output=.snakemake/log/cluster-%j.out
+  --cpus-per-task={threads} --mem={resources.mem_mb} --time={resources.runtime} {resources.extra}
+# It receives the job's id, and prints running, success or failed.
+cluster-generic-status-cmd: >-
+  sh -c 'case $(squeue --noheader --states=all --format=%T --jobs="$0") in
+  COMPLETED) echo success;; PENDING|CONFIGURING|RUNNING|COMPLETING|SUSPENDED) echo running;;
+  *) echo failed;; esac'
+cluster-generic-cancel-cmd: scancel
+
+jobs: 100
+retries: 2
+latency-wait: 60
+keep-going: true
+
+# The most cores that one cluster job asks for, and the cores for jobs on the submitting host.
+cores: 4
+local-cores: 2
+
+# How many of the workflow's jobs make one cluster job.
+group-components: [prepare=10, ks=48, timings=6, folds=40, detectors=48, repairs=8]
+
+# A timing has a node to itself, in place of booking every core.
+set-threads:
+  time_searches: 1
+default-resources:
+  extra: "''"
+set-resources:
+  time_searches:
+    extra: "'--exclusive'"
+    timed: 1
+resources: [timed=1]
+set-resource-scopes: [timed=local]

@@ -1,0 +1,27 @@
+# Slurm, through the official plugin: pip install '.[slurm]'. See docs/cluster.md.
+executor: slurm
+jobs: 100
+retries: 2
+latency-wait: 60
+keep-going: true
+
+# The most cores that one cluster job asks for, and the cores for jobs on the submitting host.
+cores: 4
+local-cores: 2
+
+# How many of the workflow's jobs make one cluster job.
+group-components: [prepare=10, ks=48, timings=6, folds=40, detectors=48, repairs=8]
+
+# A timing has a node to itself, in place of booking every core.
+set-threads:
+  time_searches: 1
+set-resources:
+  time_searches:
+    slurm_extra: "'--exclusive'"
+    timed: 1
+resources: [timed=1]
+set-resource-scopes: [timed=local]
+
+# default-resources:
+#   slurm_account: my-account
+#   slurm_partition: my-partition

@@ -1,0 +1,44 @@
+import os
+
+import pytest
+
+from workflow.slurm import AVAILABLE, running_slurm, wait_for
+
+# A folder with the executor plugins. With Slurm's installed, every Snakemake start looks for a
+# controller, so they stay out of the environment.
+PLUGINS = os.environ.get("DRIFTSIFT_PLUGINS")
+
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not AVAILABLE, reason="needs root and Debian's Slurm packages"),
+    pytest.mark.skipif(not PLUGINS, reason="DRIFTSIFT_PLUGINS is not set; see .ci/run"),
+]
+IMPATIENT = {
+    "slurm": [
+        "--slurm-status-command=squeue",
+        "--slurm-init-seconds-before-status-checks=1",
+        "--slurm-no-account",
+    ],
+    "cluster": [],
+}
+
+
+@pytest.mark.parametrize("profile", IMPATIENT)
+def test_a_cluster_gives_the_local_tables_though_a_job_is_cancelled(profile, fresh, finished):
+    fresh.env["PYTHONPATH"] += os.pathsep + PLUGINS
+    options = [*IMPATIENT[profile], "--seconds-between-status-checks=1", "--latency-wait=5"]
+    log = fresh.folder / "run.log"
+    with running_slurm() as slurm, log.open("w") as output:
+        fresh.prefix = slurm.enter
+        process = fresh.start("--profile", f"profiles/{profile}", *options, stdout=output)
+        try:
+            cancelled = wait_for(lambda: slurm.jobs("running") or process.poll() is not None)
+            assert process.returncode is None, log.read_text()[-6000:]
+            slurm.call("scancel", cancelled[0])
+            assert process.wait(600) == 0, log.read_text()[-6000:]
+        finally:
+            process.kill()
+        assert slurm.jobs("cancelled") == cancelled[:1]
+        assert not slurm.jobs("failed")
+        assert 3 <= len(slurm.jobs("completed")) <= 8
+    assert fresh.tables() == finished.tables()

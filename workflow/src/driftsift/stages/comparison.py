@@ -1,0 +1,18 @@
+"""One of the comparisons listed in the config."""
+
+import json
+from typing import Any
+
+from driftsift.data.reading import read_table
+from driftsift.drift import detector
+from driftsift.files import write_text
+from driftsift.plots.pages.compare import compare_page
+
+
+def compare(
+    reference: str, new: str, read_options: dict[str, Any], page: str, verdicts: str, **options: Any
+) -> None:
+    tables = [read_table(source, **read_options) for source in (reference, new)]
+    report = detector.compare(*tables, **options)
+    write_text(page, compare_page(report, *tables))
+    write_text(verdicts, json.dumps(report.to_dict(), indent=2) + "\n")
