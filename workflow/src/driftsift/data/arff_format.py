@@ -1,6 +1,5 @@
 """Weka's ARFF files, whose nominal columns keep their declared levels in order."""
 
-import io
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -8,8 +7,8 @@ from pathlib import Path
 import arff
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
+from driftsift.data.options import MAX_OBJECT_CELLS, check_shape
 from driftsift.errors import InputError
 
 _KEYWORD = re.compile(r"(?i)^\s*(@\w+)\s*")
@@ -30,25 +29,30 @@ def _declarations_for_liac(lines: Iterable[str]) -> Iterator[str]:
 
 def _column(kind: str | list[str], values: np.ndarray) -> pd.Series:
     if kind == "STRING":
-        return pd.Series(values, dtype="str")
+        text = pd.Series(values, dtype="str")
+        dates = pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True)
+        dated = dates.count() == text.count() == text.str.match(r"\d{4}-\d\d-").sum()
+        return dates.dt.tz_localize(None) if dated else text
     if isinstance(kind, str):
         return pd.Series(values.astype(float))
     return pd.Series(pd.Categorical(values, categories=list(dict.fromkeys(filter(None, kind)))))
 
 
 def read_arff(path: str | Path, encoding: str = "utf-8-sig") -> pd.DataFrame:
-    """Read an ARFF file: numbers as floats, nominal columns as Categoricals, the rest as text."""
-    with io.TextIOWrapper(pa.input_stream(str(path)), encoding=encoding) as lines:
-        try:
-            content = arff.load(_declarations_for_liac(lines))
-        except arff.ArffException as error:
-            # str(error) formats the line number into a message that may hold the user's "%".
-            cause = error.message.replace("%d", str(error.line), 1)[:200]
-            raise InputError(f"{path} is not valid ARFF. {cause}") from None
-        except UnicodeError:
-            raise
-        except ValueError as error:
-            raise InputError(f"{path} is not valid ARFF: {error}") from None
+    """Read an ARFF file. Numbers become floats, and nominal columns Categoricals."""
+    with Path(path).open(encoding=encoding) as file:
+        lines = file.readlines()
+    # Counted first, since a small sparse file can stand for a huge table.
+    declared = sum(line.lstrip()[:10].lower() == "@attribute" for line in lines)
+    check_shape(len(lines) - declared, declared, MAX_OBJECT_CELLS)
+    try:
+        content = arff.load(_declarations_for_liac(lines))
+    except arff.ArffException as error:
+        # str(error) formats the line number into a message that may hold the user's "%".
+        cause = error.message.replace("%d", str(error.line), 1)[:200]
+        raise InputError(f"It is not valid ARFF. {cause}") from None
+    except ValueError as error:
+        raise InputError(f"It is not valid ARFF: {error}") from None
     attributes = content["attributes"]
     cells = np.array(content["data"], dtype=object).reshape(-1, len(attributes))
     return pd.DataFrame(

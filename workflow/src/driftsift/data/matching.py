@@ -1,0 +1,147 @@
+"""Undoing differences between tables that come only from how they were typed or saved."""
+
+from collections import defaultdict
+
+import numpy as np
+import pandas as pd
+
+from driftsift.data.spellings import MAYBE_MISSING, name_key
+
+_GLANCE = 5000
+_MOST_LABELS = 20_000
+_FLAGS = [("yes", "no"), ("y", "n"), ("t", "f"), ("true", "false")]
+_SPREADSHEET_EPOCH = pd.Timestamp("1899-12-30")
+
+
+def _is_labels(column: pd.Series) -> bool:
+    return isinstance(column.dtype, pd.StringDtype | pd.CategoricalDtype)
+
+
+def _label_key(label: object) -> str:
+    key = name_key(label)
+    return key.removesuffix(".") if key[-2:-1].isalpha() else key
+
+
+def _relabel(column: pd.Series, changes: dict[object, object]) -> pd.Series:
+    if not changes:
+        return column
+    codes, labels = pd.factorize(column)
+    renamed = pd.array([changes.get(label, label) for label in labels], dtype="str")
+    return pd.Series(renamed.take(codes, allow_fill=True), column.index)
+
+
+def _one_spelling(columns: list[pd.Series]) -> list[pd.Series]:
+    """Merge "Paris", "PARIS" and "Paris.", unless one table makes real use of two of them."""
+    counts = [{k: n for k, n in column.value_counts().items() if n} for column in columns]
+    if sum(map(len, counts)) > _MOST_LABELS:
+        return columns
+    groups: dict[str, dict[object, None]] = defaultdict(dict)
+    for count in counts:
+        for label in count:
+            groups[_label_key(label)][label] = None
+    changes: dict[object, object] = {}
+    for key, spellings in groups.items():
+        if len(spellings) > 1:
+            uses = (sorted(count.get(label, 0) for label in spellings) for count in counts)
+            # In a short code, such as "a" beside "A", even a rare spelling may mean something.
+            if all(use[-2] <= (max(1, use[-1] / 5) if len(key) > 2 else 0) for use in uses):
+                changes |= dict.fromkeys(spellings, next(iter(spellings)))
+    return [
+        _relabel(column, {old: new for old, new in changes.items() if old in count and old != new})
+        for column, count in zip(columns, counts, strict=True)
+    ]
+
+
+def _as_gaps(column: pd.Series, other: pd.Series) -> pd.Series:
+    """Read "-" or "None" as missing if the other table has gaps and never says so."""
+    if column.hasnans or not other.hasnans:
+        return column
+    words = {label for label in column.unique()[:_MOST_LABELS] if name_key(label) in MAYBE_MISSING}
+    return column.mask(column.isin(words)) if words and not other.isin(words).any() else column
+
+
+def _as_flags(column: pd.Series) -> pd.Series | None:
+    """The column as 1 and 0, if it holds flags in any spelling."""
+    distinct = column.dropna().unique()
+    if len(distinct) > 6:
+        return None
+    if column.dtype.kind in "biuf":
+        return column.astype(float) if set(distinct.tolist()) <= {0, 1} else None
+    keys = {label: _label_key(label) for label in distinct}
+    for true, false in _FLAGS:
+        if set(keys.values()) <= {true, false}:
+            return column.map({label: float(key == true) for label, key in keys.items()}).astype(
+                float
+            )
+    return None
+
+
+def _common_values(column: pd.Series) -> np.ndarray:
+    values, counts = np.unique(column.to_numpy()[:_GLANCE], return_counts=True)
+    return values[(counts > 1) & np.isfinite(values)]
+
+
+def _same_digits(column: pd.Series, other: pd.Series) -> pd.Series:
+    """Round 0.3333333333 to the other table's 0.3333. A tie that moves is a step to a rank test."""
+    coarse = _common_values(other)
+    if not len(coarse) or not len(fine := _common_values(column)):
+        return column
+    fine, coarse = np.setdiff1d(fine, coarse), np.setdiff1d(coarse, fine)
+    if not len(fine) or not len(coarse):
+        return column
+    nearest = coarse[np.searchsorted(coarse[:-1] / 2 + coarse[1:] / 2, fine)]
+    close = np.abs(fine - nearest) <= 2e-3 * np.abs(fine)
+    changes = {
+        old: new
+        for old, new in zip(fine[close].tolist(), nearest[close].tolist(), strict=True)
+        if any(round(old, decimals) == new for decimals in range(3, 18))
+    }
+    if not changes or len(set(changes.values())) < len(changes):
+        return column
+    return column.map(changes).fillna(column)
+
+
+def _as_dates(column: pd.Series) -> pd.Series:
+    """Spreadsheets that lose a date's format show its count of days."""
+    if column.dtype.kind in "if" and column.dropna().between(1, 100_000).all():
+        return _SPREADSHEET_EPOCH + pd.to_timedelta(column, unit="D").dt.round("s")
+    return column
+
+
+def _reconcile(old: pd.Series, new: pd.Series) -> list[pd.Series]:
+    if old.dtype == new.dtype == np.float64:
+        old = _same_digits(old, new)
+        return [old, _same_digits(new, old)]
+    if "M" in (old.dtype.kind, new.dtype.kind):
+        return [_as_dates(old), _as_dates(new)]
+    if not _is_labels(old) and not _is_labels(new):
+        return [old, new]
+    old, new = (
+        _as_gaps(own, other) if _is_labels(own) else own for own, other in ((old, new), (new, old))
+    )
+    if _is_labels(old) and _is_labels(new):
+        old, new = _one_spelling([old, new])
+        if old.isin(new.iloc[:_GLANCE].dropna().unique()).any():
+            return [old, new]
+    flags = [flags for column in (old, new) if (flags := _as_flags(column)) is not None]
+    return flags if len(flags) == 2 else [old, new]
+
+
+def reconcile(reference: pd.DataFrame, new: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Both tables, with one spelling of each label, flag, gap and rounded number."""
+    olds, news = dict(reference.items()), dict(new.items())
+    by_key = {name_key(name): name for name in news if name not in olds}
+    for name in olds:
+        partner = name if name in news else by_key.get(name_key(name))
+        if partner is not None:
+            olds[name], news[partner] = _reconcile(olds[name], news[partner])
+    return pd.DataFrame(olds, copy=False), pd.DataFrame(news, copy=False)
+
+
+def tidy_labels(frame: pd.DataFrame) -> pd.DataFrame:
+    """The table with slips in the spelling of its labels mended. Declared levels are left alone."""
+    columns = {
+        name: _one_spelling([column])[0] if isinstance(column.dtype, pd.StringDtype) else column
+        for name, column in frame.items()
+    }
+    return pd.DataFrame(columns, copy=False)
