@@ -1,0 +1,45 @@
+"""False alarms and placing of `scan`: 10 columns, a reference of 2,000 rows, 50 windows of 200."""
+
+import argparse
+
+import numpy as np
+import pandas as pd
+
+from driftsift.drift.scan import scan
+from scan_streams import CHANGES, STATIONARY
+from timing import show
+
+REFERENCE, WINDOW, WINDOWS = 2000, 200, 50
+SHAPE = (REFERENCE + WINDOW * WINDOWS, 10)
+
+
+def false_alarms(name, scans, seed):
+    rng = np.random.default_rng(seed)
+    streams = (STATIONARY[name](rng, SHAPE) for _ in range(scans))
+    return np.mean([bool(scan(s, reference=REFERENCE, window=WINDOW).drifted) for s in streams])
+
+
+def placing(name, scans, seed):
+    rng = np.random.default_rng(seed)
+    stream_name, change = CHANGES[name]
+    errors = []
+    for _ in range(scans):
+        stream = STATIONARY[stream_name](rng, SHAPE)
+        start = rng.integers(REFERENCE, SHAPE[0] - 5 * WINDOW)
+        stream[start:, 0] = change(rng, stream[start:, 0])
+        onset = scan(stream, reference=REFERENCE, window=WINDOW).table["onset_row"][0]
+        errors.append(np.inf if onset is pd.NA else abs(onset - start))
+    errors = np.array(errors)
+    return np.isfinite(errors).mean(), (errors <= 2 * WINDOW).mean(), np.median(errors)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--scans", type=int, default=200)
+    parser.add_argument("--seed", type=int, default=0)
+    options = parser.parse_args()
+    quiet = [(name, false_alarms(name, options.scans, options.seed)) for name in STATIONARY]
+    show("Scans with any alarm, at alpha 0.05", pd.DataFrame(quiet, columns=["stream", "share"]))
+    found = [(name, *placing(name, options.scans, options.seed)) for name in CHANGES]
+    columns = ["change", "found", "placed within two windows", "median error in rows"]
+    show("A lasting change in one column", pd.DataFrame(found, columns=columns))
