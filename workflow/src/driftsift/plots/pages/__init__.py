@@ -1,0 +1,1 @@
+"""Self-contained pages for the results of compare, scan and select."""
