@@ -21,7 +21,7 @@ _DATE = re.compile(
 )
 _GLANCE = 32  # values looked at to recognise a way of saving
 _NO_CODES = np.empty(0, np.intp)
-_NO_WORDS = pd.Index([], dtype="str")
+_NO_WORDS = np.empty(0, object)
 
 
 class Cells(NamedTuple):
@@ -29,7 +29,7 @@ class Cells(NamedTuple):
 
     numbers: np.ndarray  # float64; NaN at words and at missing cells
     codes: np.ndarray = _NO_CODES  # positions in `words` or -1; empty if there are no words
-    words: pd.Index = _NO_WORDS
+    words: np.ndarray = _NO_WORDS
     dates: bool = False
     single: bool = False  # stored as float32
     boolean: bool = False
@@ -45,10 +45,10 @@ class Cells(NamedTuple):
     def as_labels(self, numbers: np.ndarray) -> tuple[np.ndarray, pd.Index]:
         """Every cell as a position in a list of texts, or -1, with `numbers` spelled one way."""
         codes, distinct = pd.factorize(numbers + 0.0)
-        spelled = pd.Index([f"{number:.15g}" for number in distinct.tolist()], dtype="str")
+        spelled = [f"{number:.15g}" for number in distinct.tolist()]
         if len(self.words):
             codes = np.where(self.codes >= 0, self.codes + len(spelled), codes)
-        return codes, spelled.append(self.words)
+        return codes, pd.Index([*spelled, *self.words], dtype="str")
 
 
 def read_cells(column: pd.Series) -> Cells:
@@ -102,7 +102,7 @@ def _read_text(column: pd.Series) -> Cells:
         return Cells(numbers[codes], boolean=bool(truth.any()))
     positions = np.full(len(text) + 1, -1)
     positions[:-1][is_word], words = pd.factorize(text[is_word])
-    cells = Cells(numbers[codes], positions[codes], words)
-    glance = [bool(_DATE.fullmatch(word)) for word in words[:_GLANCE]]
+    cells = Cells(numbers[codes], positions[codes], words.to_numpy(object))
+    glance = [bool(_DATE.fullmatch(word)) for word in cells.words[:_GLANCE]]
     mostly_words = 2 * cells.word_count() > np.count_nonzero(codes >= 0) or not numeric.any()
     return cells._replace(dates=mostly_words and 2 * sum(glance) > len(glance))

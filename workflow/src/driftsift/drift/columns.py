@@ -28,6 +28,11 @@ class Column(NamedTuple):
     levels: tuple[str, ...]
     cells: tuple[Cells, Cells]  # as read, with any stray words of a number column
 
+    def level_counts(self) -> np.ndarray:
+        """A category's counts, as (reference and window, levels)."""
+        sides = (side[~np.isnan(side)].astype(np.intp) for side in (self.reference, self.window))
+        return np.array([np.bincount(side, minlength=len(self.levels)) for side in sides])
+
 
 class SetAside(NamedTuple):
     kind: str  # "date", "identifier", "empty" or "ignored"

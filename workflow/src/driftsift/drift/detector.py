@@ -2,15 +2,19 @@
 
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
+from functools import cache
 from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import ThreadpoolController
 
 from driftsift.drift.columns import as_frame, match_columns
+from driftsift.drift.diagnosis import blind_spots, describe_search
 from driftsift.drift.ks_rule import judge_by_ks
 from driftsift.drift.report import NOT_TESTABLE, DriftReport, Row
+from driftsift.drift.search import Search
 from driftsift.errors import InputError
 
 METHOD_NAMES = ("driftsift", "ks")
@@ -40,19 +44,27 @@ def compare(
     """
     _check_options(alpha, seed, method)
     matched = match_columns(reference, window, ignore=ignore, types=types)
-    if not matched.columns:
-        reasons = [f"{name!r}: {aside.reason}" for name, aside in matched.set_aside.items()]
-        notes = [f"No column could be tested ({'; '.join(reasons[:5])})."]
-    level = alpha if method == "ks" else alpha / max(len(matched.columns), 1)
-    rows = {column.name: judge_by_ks(column, level) for column in matched.columns}
-    notes = []
+    columns, alpha = matched.columns, float(alpha)
+    swaps, notes = [], []
+    if not columns:
+        rows, notes = {}, ["No column could be tested."]
+    elif method == "ks":
+        rows = {column.name: judge_by_ks(column, alpha) for column in columns}
+    else:
+        # More threads only slow such small matrices, and would let rounding depend on the machine.
+        with _thread_pools().limit(limits=1, user_api="blas"):
+            search = Search(columns, alpha, np.random.default_rng(seed))
+        rows = describe_search(columns, search, alpha)
+        swaps = [(columns[i].name, columns[j].name) for i, j in sorted(search.swaps)]
+        notes = blind_spots(*matched.rows, len(columns), alpha)
     for name, (kind, reason) in matched.set_aside.items():
         rows[name] = Row(NOT_TESTABLE, np.nan, np.nan, reason, kind)
     return DriftReport(
         {name: rows[name] for name in matched.names},
         method,
-        float(alpha),
+        alpha,
         *matched.rows,
+        swaps=swaps,
         added=matched.added,
         removed=matched.removed,
         notes=matched.notes + notes,
@@ -100,6 +112,11 @@ class DriftDetector:
         if not hasattr(self, "reference_"):
             raise InputError("The detector has no reference yet. Call fit(reference) first.")
         return self.reference_
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
 
 
 def _check_options(alpha: Any, seed: Any, method: str) -> None:

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from driftsift.drift.rates import Z_95, wilson_interval
+
 SHARES = ("f1", "false_alarms", "blame", "pair_recovery", "matched_power")
 _CELL = ["dataset", "method", "window"]
-_Z = 1.959964
 
 
 def score(trials: pd.DataFrame, by: Sequence[str], false_alarm_rate: float = 0.05) -> pd.DataFrame:
@@ -48,9 +49,13 @@ def score(trials: pd.DataFrame, by: Sequence[str], false_alarm_rate: float = 0.0
     summary = {"trials": total["seconds"]}
     for name in values:
         if name in SHARES:
-            low, high = _wilson(mean[name], variance[name], total[name])
+            # The number of yes-or-no trials that would have this variance.
+            size = mean[name] * (1 - mean[name]) / variance[name]
+            low, high = wilson_interval(
+                mean[name], size.where(variance[name] > 1e-15, total[name].clip(lower=1))
+            )
         else:
-            margin = _Z * np.sqrt(variance[name])
+            margin = Z_95 * np.sqrt(variance[name])
             low, high = (mean[name] - margin).clip(lower=0), mean[name] + margin
         summary |= {name: mean[name], f"{name}_low": low, f"{name}_high": high}
     return pd.DataFrame(summary).reset_index()
@@ -71,11 +76,3 @@ def _matched_power(trials: pd.DataFrame, rate: float) -> pd.Series:
             room = rate * (len(clean) + 1) - (len(clean) - up_to)
             power[cell.index] = np.clip(room / (up_to - below + 1), 0, 1)
     return power
-
-
-def _wilson(mean: pd.Series, variance: pd.Series, count: pd.Series) -> tuple[pd.Series, pd.Series]:
-    """Wilson's interval, at the number of coin flips that would have this variance."""
-    size = (mean * (1 - mean) / variance).where(variance > 1e-15, count)
-    centre = (mean + _Z**2 / (2 * size)) / (1 + _Z**2 / size)
-    margin = _Z * np.sqrt(mean * (1 - mean) / size + _Z**2 / (4 * size**2)) / (1 + _Z**2 / size)
-    return (centre - margin).clip(0, mean), (centre + margin).clip(mean, 1)

@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 
 class Shift(NamedTuple):
-    """`apply(window, reference, rng)` takes the chosen columns, rows by columns, and alters them."""
+    """`apply(window, reference, rng)` takes just the chosen columns, and returns them changed."""
 
     columns: int
     apply: Callable[[np.ndarray, np.ndarray, Generator], np.ndarray]

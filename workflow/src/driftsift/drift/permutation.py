@@ -1,0 +1,222 @@
+"""P-values for sums of scores over the window.
+
+Every test gives each pooled row a score that does not depend on which table any row came from.
+If the rows are exchangeable, the window is then a random subset of them, whatever the scores are.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from driftsift.kernels import kernel, subkernel
+
+_FEWEST_PERMUTATIONS, _MOST_PERMUTATIONS = 999, 19_999
+_EXCEEDANCES = 50
+_BATCH = 111
+_ROUNDING = 1e-3  # of the evidence; sums in float32 must not break a tie in favour of an alarm
+
+
+class Moments(NamedTuple):
+    """All that the tests need to know about centred scores. Arrays end in an axis of tests."""
+
+    sizes: tuple[int, int]  # rows of the reference and of the window
+    sums: np.ndarray  # (powers 1 to 3, reference and window, tests)
+    reach: np.ndarray  # (up and down, tests): the furthest that one score lies from 0
+
+    @property
+    def excess(self) -> np.ndarray:
+        """The window's sum beyond its share of the total."""
+        n, m = self.sizes
+        return (n * self.sums[0, 1] - m * self.sums[0, 0]) / (n + m)
+
+    @property
+    def effect(self) -> np.ndarray:
+        """The difference of the mean scores, in standard deviations of an even mix of the sides."""
+        means, squares = self.sums[:2] / np.array(self.sizes)[:, None]
+        variance = squares.mean(axis=0) - means.mean(axis=0) ** 2
+        return np.abs(means[1] - means[0]) / np.sqrt(np.maximum(variance, 1e-30))
+
+
+class Law(NamedTuple):
+    """A Poisson-like stand-in for each sum's distribution, which puts tests on one scale.
+
+    How well it fits affects only how power is shared among the tests, never validity.
+    """
+
+    variance: np.ndarray
+    jump: np.ndarray  # the third cumulant over the second
+    up: np.ndarray  # log weight of a rise
+    down: np.ndarray
+
+
+class Null(NamedTuple):
+    """The strongest evidence of any test in each permutation (Westfall and Young's max-T)."""
+
+    strongest: np.ndarray  # sorted
+    stopped_early: bool
+
+    def p_values(self, evidence: np.ndarray) -> np.ndarray:
+        draws = len(self.strongest)
+        reached = draws - np.searchsorted(self.strongest, evidence - _ROUNDING)
+        return reached / draws if self.stopped_early else (reached + 1) / (draws + 1)
+
+
+def row_moments(scores: np.ndarray, in_window: np.ndarray) -> Moments:
+    """From centred scores, as (tests, rows)."""
+    sides = np.array([~in_window, in_window], np.float32)
+    squares = scores * scores
+    sums = np.array([sides @ power.T for power in (scores, squares, squares * scores)], np.float64)
+    m = int(np.count_nonzero(in_window))
+    reach = np.array([scores.max(axis=1), -scores.min(axis=1)], np.float64)
+    return Moments((len(in_window) - m, m), sums, reach)
+
+
+def table_moments(tables: np.ndarray, counts: np.ndarray, sizes: tuple[int, int]) -> Moments:
+    """From centred scores by bin, as (tests, bins), and each side's counts in the same layout."""
+    squares = tables * tables
+    sums = np.array(
+        [(counts * power).sum(axis=-1) for power in (tables, squares, squares * tables)]
+    )
+    seen = tables * counts.any(axis=0)
+    return Moments(sizes, sums, np.array([seen.max(axis=1), -seen.min(axis=1)]))
+
+
+def law_of(moments: Moments, weights: np.ndarray) -> Law:
+    share = moments.sizes[1] / sum(moments.sizes)
+    squares, cubes = moments.sums[1:].sum(axis=1)
+    squares = np.maximum(squares, 1e-12)
+    up, down = np.log(np.maximum(weights, 1e-300, order="C"))
+    return Law(share * (1 - share) * squares, (1 - 2 * share) * cubes / squares, up, down)
+
+
+def evidence_of(moments: Moments, law: Law) -> np.ndarray:
+    """Roughly, minus the logarithm of each test's p-value over its weight."""
+    excess = moments.excess
+    return _rates(excess, law.variance, law.jump) + np.where(excess > 0, law.up, law.down)
+
+
+def bounded_p_values(moments: Moments, weights: np.ndarray) -> np.ndarray:
+    """Bennett's inequality with a weighted Bonferroni correction: loose, but with no floor.
+
+    `weights`, as (up and down, tests), must sum to at most 1 over all the tests of a family.
+    """
+    n, m = moments.sizes
+    total, excess = n + m, moments.excess
+    squares = np.maximum(moments.sums[1].sum(axis=0), 1e-12)
+    # The smaller side is a sample without replacement, no more variable than one with it.
+    jump = np.where((excess > 0) == (m <= n), *moments.reach)
+    replaced = _rates(np.abs(excess), squares * min(n, m) / total, jump)
+    # It is also what independent coin flips choose, given that they choose that many rows.
+    jump = moments.reach.max(axis=0) * max(n, m) / total
+    flipped = _rates(np.abs(excess), squares * n * m / total**2, jump)
+    log_chance = _log_stirling(n) + _log_stirling(m) - _log_stirling(total)
+    rate = np.maximum(replaced, flipped - log_chance)
+    weight = np.where(excess > 0, *weights)
+    return np.where(weight > 0, np.exp(-rate) / np.maximum(weight, 1e-300), np.inf)
+
+
+def permute(
+    blocks: Sequence[tuple[np.ndarray, Law]],
+    in_window: np.ndarray,
+    observed: float,
+    alpha: float,
+    rng: Generator,
+) -> Null:
+    """Redraw the window for blocks of centred scores, each (tests, rows).
+
+    It stops once `observed` has been reached too often for an alarm (Besag and Clifford's rule).
+    """
+    most = int(np.clip(_EXCEEDANCES / alpha - 1, _FEWEST_PERMUTATIONS, _MOST_PERMUTATIONS))
+    enough = max(_EXCEEDANCES, math.ceil(alpha * (most + 1))) + 1
+    rows, m = len(in_window), int(np.count_nonzero(in_window))
+    # Drawing the smaller side is quicker, and its sum is minus the other's.
+    sign = 1.0 if 2 * m <= rows else -1.0
+    by_row = [(np.ascontiguousarray(scores.T), law) for scores, law in blocks]
+    order, strongest = np.arange(rows), np.full(most, -np.inf)
+    for start in range(0, most, _BATCH):
+        batch = strongest[start : start + _BATCH]
+        drawn = np.empty((len(batch), min(m, rows - m)), np.uint32)
+        _draw(rng.random(drawn.shape), order, drawn)
+        for scores, law in by_row:
+            _raise_strongest(scores, drawn, sign, law, np.empty_like(scores[0]), batch)
+        reached = np.flatnonzero(strongest[: start + _BATCH] >= observed - _ROUNDING)
+        if len(reached) >= enough:
+            return Null(np.sort(strongest[: reached[enough - 1] + 1]), stopped_early=True)
+    return Null(np.sort(strongest), stopped_early=False)
+
+
+def _log_stirling(count: int) -> float:
+    return math.lgamma(count + 1) - count * math.log(count) + count
+
+
+def _rates(excess: np.ndarray, variance: np.ndarray, jump: np.ndarray) -> np.ndarray:
+    rates = np.empty(len(excess))
+    _fill_rates(excess, variance, jump, rates)
+    return rates
+
+
+@kernel
+def _fill_rates(
+    excess: np.ndarray, variance: np.ndarray, jump: np.ndarray, out: np.ndarray
+) -> None:
+    for k in range(len(out)):
+        out[k] = _rate(excess[k], variance[k], jump[k])
+
+
+@subkernel
+def _rate(excess: float, variance: float, jump: float) -> float:
+    """The exponent of a Poisson tail. It is at most excess**2 / variance."""
+    normal = excess * excess / (2 * variance)
+    u = excess * jump / variance
+    if u <= -1:
+        return 2 * normal
+    if abs(u) < 1e-4:
+        return normal * (1 - u / 3)
+    return 2 * normal * ((1 + u) * math.log1p(u) - u) / (u * u)
+
+
+@kernel
+def _draw(uniform: np.ndarray, order: np.ndarray, drawn: np.ndarray) -> None:
+    """The first steps of a Fisher-Yates shuffle, for each row of `drawn`."""
+    for draw in range(len(drawn)):
+        for i in range(drawn.shape[1]):
+            j = i + int(uniform[draw, i] * (len(order) - i))
+            order[i], order[j] = order[j], order[i]
+            drawn[draw, i] = order[i]
+
+
+@kernel
+def _raise_strongest(
+    scores: np.ndarray,
+    drawn: np.ndarray,
+    sign: float,
+    law: Law,
+    sums: np.ndarray,
+    strongest: np.ndarray,
+) -> None:
+    for draw in range(len(drawn)):
+        _add_rows(scores, drawn[draw], sums)
+        best = strongest[draw]
+        for k in range(len(sums)):
+            excess = sign * sums[k]
+            weight = law.up[k] if excess > 0 else law.down[k]
+            if excess * excess > (best - weight) * law.variance[k]:
+                best = max(best, _rate(excess, law.variance[k], law.jump[k]) + weight)
+        strongest[draw] = best
+
+
+@subkernel
+def _add_rows(scores: np.ndarray, rows: np.ndarray, sums: np.ndarray) -> None:
+    """Four rows at a time, which saves most of the traffic to `sums`."""
+    for k in range(len(sums)):
+        sums[k] = 0
+    for i in range(len(rows) // 4):
+        a, b, c, d = rows[4 * i], rows[4 * i + 1], rows[4 * i + 2], rows[4 * i + 3]
+        for k in range(len(sums)):
+            sums[k] += (scores[a, k] + scores[b, k]) + (scores[c, k] + scores[d, k])
+    for i in range(len(rows) // 4 * 4, len(rows)):
+        for k in range(len(sums)):
+            sums[k] += scores[rows[i], k]
