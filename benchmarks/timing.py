@@ -2,9 +2,12 @@
 
 import os
 import platform
+import subprocess
+import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -20,6 +23,33 @@ def best_seconds(call: Callable[[], object], repeats: int = 3) -> float:
         call()
         timings.append(time.perf_counter() - start)
     return min(timings)
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
+def run_measured(command: Sequence[object], folder: str | Path, **variables: str) -> Cost:
+    """A command's wall time, and the peak memory of its largest process. Needs GNU time.
+
+    A child of this process would report this process's own peak, so `time` starts it instead.
+    """
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    start = time.perf_counter()
+    done = subprocess.run(
+        ["time", "--quiet", "--format=\n%M", *map(str, command)],
+        cwd=folder,
+        env=os.environ | {"PATH": path} | variables,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        text=True,
+    )
+    seconds = time.perf_counter() - start
+    # `compare` and `scan` exit with 1 when they find drift.
+    if done.returncode > (command[1] in ("compare", "scan")):
+        raise RuntimeError(f"{command} failed:\n{done.stderr[-3000:]}")
+    return Cost(seconds, int(done.stderr.split()[-1]) / 1024)
 
 
 def show(title: str, table: pd.DataFrame) -> None:

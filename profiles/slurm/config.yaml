@@ -9,7 +9,16 @@ keep-going: true
 cores: 4
 local-cores: 2
 
-# How many of the workflow's jobs make one cluster job.
+# Which of the workflow's jobs travel together, and how many make one cluster job.
+groups:
+  - prepare_table=prepare
+  - list_variants=prepare
+  - rank_features=prepare
+  - evaluate_ks=ks
+  - time_searches=timings
+  - validate_search=folds
+  - evaluate_detector=detectors
+  - evaluate_repair=repairs
 group-components: [prepare=10, ks=48, timings=6, folds=40, detectors=48, repairs=8]
 
 # A timing has a node to itself, in place of booking every core.

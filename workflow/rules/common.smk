@@ -19,20 +19,15 @@ except InputError as error:
 tasks = Tasks(settings)
 exhibits = Exhibits(tasks)
 
-USES_CONDA = any(
-    method.name == "CONDA" for method in workflow.deployment_settings.deployment_method
-)
-PYTHON = "python" if USES_CONDA else sys.executable
-
 
 wildcard_constraints:
+    **dict.fromkeys(["window", "first", "second", "fold", "folds", "repeat", "trials"], r"\d+"),
     run=NAME_PATTERN,
     name=NAME_PATTERN,
     dataset=NAME_PATTERN,
     batch=r"\d+-\d+",
     filter="|".join(FILTERS),
     direction="|".join(DIRECTIONS),
-    **dict.fromkeys(["window", "first", "second", "fold", "folds", "repeat", "trials"], r"\d+"),
 
 
 def records_marker():
@@ -75,6 +70,15 @@ def execute(task, input, output, log, **extras):
     perform = perform_in_worker if workflow.is_main_process else perform_logged
     if failure := perform(task, extras, Path(log[0])):
         raise WorkflowError(failure)
+
+
+def own_process(wildcards, input):
+    """The command that runs a task in a new process.
+
+    Snakemake does not track a parameter that takes `input`, so moving the project reruns nothing.
+    """
+    methods = [method.name for method in workflow.deployment_settings.deployment_method]
+    return ["python" if "CONDA" in methods else sys.executable, "-P", JOB_SCRIPT]
 
 
 def ks_shards(wildcards):

@@ -12,8 +12,6 @@ rule prepare_table:
         "results/logs/tables/{dataset}.log",
     wildcard_constraints:
         dataset=one_of(name for name in settings.datasets if not tasks.is_downloaded(name)),
-    group:
-        "prepare"
     resources:
         mem_mb=megabytes(per_input_mb=30),
         runtime=minutes(per_input_mb=0.02),
@@ -24,8 +22,6 @@ rule prepare_table:
 
 
 rule download_table:
-    """A remote table, verified. Compute nodes often have no network."""
-    localrule: True
     input:
         records=RECORDS,
     output:
@@ -34,6 +30,8 @@ rule download_table:
         "results/logs/tables/{dataset}.log",
     wildcard_constraints:
         dataset=one_of(name for name in settings.datasets if tasks.is_downloaded(name)),
+    """A remote table, verified. Compute nodes often have no network."""
+    localrule: True
     params:
         task=with_wildcards(tasks.table),
     run:

@@ -7,8 +7,6 @@ rule evaluate_detector:
         "results/logs/detectors/{dataset}/{method}_window_{window}_trials_{batch}.log",
     wildcard_constraints:
         method=NAME_PATTERN,
-    group:
-        "detectors"
     resources:
         mem_mb=megabytes(per_input_mb=30),
         runtime=minutes(per_input_mb=1, times=settings.detectors.batch_size / 50),
@@ -26,8 +24,6 @@ rule evaluate_repair:
         shard="results/work/detectors/{dataset}/repair_window_{window}_trials_{trials}.zip",
     log:
         "results/logs/detectors/{dataset}/repair_window_{window}_trials_{trials}.log",
-    group:
-        "repairs"
     resources:
         mem_mb=megabytes(per_input_mb=30),
         runtime=minutes(per_input_mb=1),
@@ -38,7 +34,6 @@ rule evaluate_repair:
 
 
 rule summarise_detectors:
-    localrule: True
     input:
         shards=detector_shards,
         repairs=repair_shards,
@@ -47,6 +42,7 @@ rule summarise_detectors:
         **summary_files("{run}", "detectors"),
     log:
         "results/logs/{run}/detectors.log",
+    localrule: True
     params:
         task=lambda wildcards: tasks.summary(wildcards.run, "detectors"),
     run:
@@ -75,4 +71,6 @@ rule compare_files:
 
 rule comparisons:
     input:
-        expand("results/comparisons/{name}.{kind}", name=settings.comparisons, kind=["html", "json"]),
+        expand(
+            "results/comparisons/{name}.{kind}", name=settings.comparisons, kind=["html", "json"]
+        ),

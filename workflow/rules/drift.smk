@@ -6,8 +6,6 @@ rule list_variants:
         numbers="results/work/drift/{dataset}/numbers.zip",
     log:
         "results/logs/drift/{dataset}/variants.log",
-    group:
-        "prepare"
     resources:
         mem_mb=megabytes(per_input_mb=30),
         runtime=minutes(per_input_mb=0.01),
@@ -18,7 +16,6 @@ rule list_variants:
 
 
 rule write_variant:
-    localrule: True
     input:
         table=TABLE,
         manifest=rules.list_variants.output.manifest,
@@ -26,6 +23,7 @@ rule write_variant:
         file="results/variants/{dataset}/swap_{first}_{second}.csv",
     log:
         "results/logs/drift/{dataset}/swap_{first}_{second}.log",
+    localrule: True
     params:
         task=with_wildcards(tasks.variant),
     run:
@@ -40,8 +38,6 @@ rule evaluate_ks:
         shard="results/work/drift/{dataset}/window_{window}/trials_{batch}.zip",
     log:
         "results/logs/drift/{dataset}/window_{window}_trials_{batch}.log",
-    group:
-        "ks"
     resources:
         mem_mb=megabytes(per_input_mb=5),
         runtime=minutes(per_input_mb=0.01, times=settings.batch_size / 500),
@@ -52,13 +48,13 @@ rule evaluate_ks:
 
 
 rule pool_ks:
-    localrule: True
     input:
         shards=ks_shards,
     output:
         pooled="results/work/drift/{dataset}/pooled.zip",
     log:
         "results/logs/drift/{dataset}/pool.log",
+    localrule: True
     params:
         task=with_wildcards(tasks.ks_pool),
     run:
@@ -66,7 +62,6 @@ rule pool_ks:
 
 
 rule summarise_drift:
-    localrule: True
     input:
         pooled=for_tables(rules.pool_ks.output.pooled, "drift"),
         tables=for_tables(TABLE, "drift"),
@@ -74,6 +69,7 @@ rule summarise_drift:
         **summary_files("{run}", "drift"),
     log:
         "results/logs/{run}/drift.log",
+    localrule: True
     params:
         task=lambda wildcards: tasks.summary(wildcards.run, "drift"),
     run:

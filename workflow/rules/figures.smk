@@ -1,5 +1,4 @@
 rule draw_figure:
-    localrule: True
     input:
         sources=exhibit_sources,
     output:
@@ -12,6 +11,7 @@ rule draw_figure:
         ),
     log:
         "results/logs/{run}/{name}.log",
+    localrule: True
     params:
         task=with_wildcards(exhibits.task),
         caption=with_wildcards(exhibits.caption),
@@ -20,7 +20,6 @@ rule draw_figure:
 
 
 rule write_table:
-    localrule: True
     input:
         sources=exhibit_sources,
     output:
@@ -34,6 +33,7 @@ rule write_table:
         latex="results/{run}/tables/{name}.tex",
     log:
         "results/logs/{run}/{name}.log",
+    localrule: True
     params:
         task=with_wildcards(exhibits.task),
         caption=with_wildcards(exhibits.caption),

@@ -1,5 +1,4 @@
 rule write_page:
-    localrule: True
     input:
         shown=with_wildcards(exhibits.shown_files),
         provenance=with_wildcards(exhibits.provenance_files),
@@ -7,6 +6,7 @@ rule write_page:
         page=report("results/{run}/index.html", category="Whole study", labels={"run": "{run}"}),
     log:
         "results/logs/{run}/page.log",
+    localrule: True
     params:
         task=with_wildcards(exhibits.page_task),
     run:

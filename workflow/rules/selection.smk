@@ -5,8 +5,6 @@ rule rank_features:
         shard="results/work/selection/{dataset}/ranking.zip",
     log:
         "results/logs/selection/{dataset}/ranking.log",
-    group:
-        "prepare"
     resources:
         mem_mb=megabytes(per_input_mb=30),
         runtime=minutes(per_input_mb=0.02),
@@ -24,8 +22,6 @@ rule time_searches:
         shard="results/work/selection/{dataset}/{filter}/timing_{repeat}.zip",
     log:
         "results/logs/selection/{dataset}/{filter}_timing_{repeat}.log",
-    group:
-        "timings"
     conda:
         "../../envs/environment.yaml"
     threads: workflow.cores or 1
@@ -34,9 +30,9 @@ rule time_searches:
         runtime=minutes(per_input_mb=60),
     params:
         task=with_wildcards(tasks.timing),
+        process=own_process,
     shell:
-        "{PYTHON:q} -P {JOB_SCRIPT:q} {params.task:q} {log:q}"
-        " table={input.table:q} shard={output.shard:q}"
+        "{params.process:q} {params.task:q} {log:q} table={input.table:q} shard={output.shard:q}"
 
 
 rule validate_search:
@@ -47,8 +43,6 @@ rule validate_search:
         shard="results/work/selection/{dataset}/{filter}/{direction}_fold_{fold}_of_{folds}.zip",
     log:
         "results/logs/selection/{dataset}/{filter}_{direction}_fold_{fold}_of_{folds}.log",
-    group:
-        "folds"
     resources:
         mem_mb=megabytes(per_input_mb=50, base=1000 + settings.selection.cache_mb),
         runtime=minutes(per_input_mb=30),
@@ -59,7 +53,6 @@ rule validate_search:
 
 
 rule summarise_selection:
-    localrule: True
     input:
         rankings=for_tables(rules.rank_features.output.shard, "selection"),
         timings=search_timings,
@@ -69,6 +62,7 @@ rule summarise_selection:
         **summary_files("{run}", "selection"),
     log:
         "results/logs/{run}/selection.log",
+    localrule: True
     params:
         task=lambda wildcards: tasks.summary(wildcards.run, "selection"),
     run:

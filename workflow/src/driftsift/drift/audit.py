@@ -43,7 +43,7 @@ def audit_table6(
 def beside_published(
     published: pd.DataFrame, detection: pd.DataFrame, audit: pd.DataFrame
 ) -> pd.DataFrame:
-    """Every published number that was regenerated: `table`, where it stands, `published`, `ours`."""
+    """Every published number that was regenerated: its table and cell, `published`, `ours`."""
     cells = published.rename(columns={"rate": "published"}).merge(detection[[*CELL, "rate"]])
     parts = [cells.assign(table="Table " + cells["table"].astype(str), ours=cells["rate"])]
     parts.append(audit.assign(table="Table 6, as defined", ours=audit["right"]))
