@@ -35,17 +35,24 @@ def _is_text(column: pa.ChunkedArray) -> bool:
     return column.type == pa.string()
 
 
-def _data_rows(columns: list[pa.ChunkedArray]) -> np.ndarray:
-    """Which rows are neither empty nor a closing row of totals."""
+def filled_rows(columns: list[pa.ChunkedArray]) -> np.ndarray:
     filled = np.zeros(len(columns[0]), bool)
     for column in columns:
         filled |= (pc.not_equal(column, "") if _is_text(column) else column.is_valid()).to_numpy()
         if filled.all():
             break
+    return filled
+
+
+def _data_rows(columns: list[pa.ChunkedArray]) -> np.ndarray:
+    """Which rows are neither empty nor a closing row of totals."""
+    if len(columns) == 1:
+        return np.ones(len(columns[0]), bool)  # an empty cell there is a missing value
+    filled = filled_rows(columns)
     if filled.any():
         last = np.flatnonzero(filled)[-1]
         labels = [(c, c[last].as_py()) for c in columns if _is_text(c) and c[last].as_py()]
-        if labels and len(columns) > 1 and _TOTAL.fullmatch(labels[0][1]):
+        if labels and _TOTAL.fullmatch(labels[0][1]):
             filled[last] = pc.index(*labels[0]).as_py() < last
     return filled
 

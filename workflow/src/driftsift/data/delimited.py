@@ -9,7 +9,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.csv
 
-from driftsift.data.cells import Cells
+from driftsift.data.cells import Cells, filled_rows
 from driftsift.data.layout import Row, find_layout, usual_width
 from driftsift.data.options import ReadOptions, check_shape
 from driftsift.data.spellings import CODE, MISSING, decimal_marks
@@ -159,6 +159,9 @@ def read_delimited(path: Path, options: ReadOptions) -> Cells:
     for numeric in [] if spaced else [plain, set()]:
         try:
             columns = read_with_arrow(numeric)
+            if len(numeric) == width and not filled_rows(columns).all():
+                # Only its text tells an empty row from a row of missing values.
+                columns = read_with_arrow(numeric - {0})
             break
         except pa.ArrowInvalid:
             continue

@@ -5,7 +5,7 @@ from collections import defaultdict
 import numpy as np
 import pandas as pd
 
-from driftsift.data.spellings import MAYBE_MISSING, name_key
+from driftsift.data.spellings import MAYBE_MISSING, label_key, name_key
 
 _GLANCE = 5000
 _MOST_LABELS = 20_000
@@ -17,8 +17,8 @@ def _is_labels(column: pd.Series) -> bool:
     return isinstance(column.dtype, pd.StringDtype | pd.CategoricalDtype)
 
 
-def _label_key(label: object) -> str:
-    key = name_key(label)
+def _spelling_key(label: object) -> str:
+    key = label_key(label)
     return key.removesuffix(".") if key[-2:-1].isalpha() else key
 
 
@@ -38,7 +38,7 @@ def _one_spelling(columns: list[pd.Series]) -> list[pd.Series]:
     groups: dict[str, dict[object, None]] = defaultdict(dict)
     for count in counts:
         for label in count:
-            groups[_label_key(label)][label] = None
+            groups[_spelling_key(label)][label] = None
     changes: dict[object, object] = {}
     for key, spellings in groups.items():
         if len(spellings) > 1:
@@ -56,7 +56,7 @@ def _as_gaps(column: pd.Series, other: pd.Series) -> pd.Series:
     """Read "-" or "None" as missing if the other table has gaps and never says so."""
     if column.hasnans or not other.hasnans:
         return column
-    words = {label for label in column.unique()[:_MOST_LABELS] if name_key(label) in MAYBE_MISSING}
+    words = {label for label in column.unique()[:_MOST_LABELS] if label_key(label) in MAYBE_MISSING}
     return column.mask(column.isin(words)) if words and not other.isin(words).any() else column
 
 
@@ -67,7 +67,7 @@ def _as_flags(column: pd.Series) -> pd.Series | None:
         return None
     if column.dtype.kind in "biuf":
         return column.astype(float) if set(distinct.tolist()) <= {0, 1} else None
-    keys = {label: _label_key(label) for label in distinct}
+    keys = {label: _spelling_key(label) for label in distinct}
     for true, false in _FLAGS:
         if set(keys.values()) <= {true, false}:
             return column.map({label: float(key == true) for label, key in keys.items()}).astype(

@@ -6,7 +6,7 @@ import re
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
@@ -99,6 +99,19 @@ def _read_file(path: Path, options: ReadOptions) -> pd.DataFrame:
     return to_frame(read_delimited(path, options), options)
 
 
+def _without(frame: pd.DataFrame, missing: Collection[str]) -> pd.DataFrame:
+    """Blank the user's own missing values where the file gave them a type, such as -999.0."""
+    if not missing:
+        return frame
+    numbers = pd.to_numeric(pd.Series(list(missing)), errors="coerce").dropna().tolist()
+    for name, column in frame.items():
+        if column.dtype.kind in "iufO":
+            frame[name] = column.mask(
+                column.isin([*missing] if column.dtype.kind == "O" else numbers)
+            )
+    return frame
+
+
 def read_table(source: str | Path, **options: Any) -> pd.DataFrame:
     """Read CSV, TSV, Parquet, ARFF or Excel, compressed or not, or `openml:ID`.
 
@@ -133,4 +146,4 @@ def read_table(source: str | Path, **options: Any) -> pd.DataFrame:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"{source}: It cannot be read: {cause}.") from None
     frame.columns = pd.Index(names)
-    return frame
+    return _without(frame, settings.missing)

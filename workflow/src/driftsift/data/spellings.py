@@ -28,9 +28,14 @@ UNIT = r"[$€£¥₹]|%|°[CF]?| [\pL°][\pL/²³]{0,5}"
 _POINT, _COMMA = re.compile(NUMBER["."]), re.compile(NUMBER[","])
 
 
-def name_key(name: object) -> str:
-    """What is left of a name or label when letter case, width and spacing are set aside."""
+def label_key(name: object) -> str:
+    """What is left of a label when letter case, width and spacing are set aside."""
     return " ".join(unicodedata.normalize("NFKC", str(name)).casefold().split())
+
+
+def name_key(name: object) -> str:
+    """The same for "weight_kg" and "Weight Kg"."""
+    return re.sub("[ _]", "", label_key(name))
 
 
 def is_number(cell: str) -> bool:

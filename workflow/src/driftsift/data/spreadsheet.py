@@ -63,9 +63,8 @@ def read_spreadsheet(path: Path, options: ReadOptions) -> Cells:
     columns = []
     for index in range(len(names)):
         cells = [row[index] for row in rows[body:]]
-        if all(type(c) in (float, int) or c == "" for c in cells):
-            gaps = {"", *options.missing}
-            column = pa.array([None if _text(c) in gaps else c for c in cells], pa.float64())
+        if all(type(cell) in (float, int) or cell == "" for cell in cells):
+            column = pa.array([None if cell == "" else cell for cell in cells], pa.float64())
         else:
             column = pa.array(map(_text, cells), pa.string())
         columns.append(pa.chunked_array([column]))

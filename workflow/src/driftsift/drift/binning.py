@@ -149,7 +149,7 @@ def _number_levels(positions: np.ndarray, levels: Sequence[str]) -> np.ndarray:
     if len(levels) > MISSING:
         common = np.argsort(-counts, kind="stable")[: MISSING - _RARE_BINS]
     numbers = -np.minimum(1 + np.floor(np.log2(np.maximum(counts, 1))), _RARE_BINS)
-    numbers[common] = number_labels(levels[level] for level in common)
+    numbers[common] = number_labels(levels[level] for level in common.tolist())
     return np.append(numbers, np.nan)[codes]
 
 

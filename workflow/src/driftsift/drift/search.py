@@ -56,7 +56,7 @@ class Search:
 
     def _name_obvious_changes(self) -> None:
         """Name what the bounds settle, so that it never enters a model of the other columns."""
-        for i in np.flatnonzero(self._binned.nominal):
+        for i in np.flatnonzero(self._binned.nominal).tolist():
             if len(self._columns[i].levels) > FEW_VALUES:
                 p_value, effect = diffuse_change(self._columns[i], self._rng)
                 self._offer(i, Finding(p_value / self._bound_share, effect, "shares"))
@@ -93,7 +93,7 @@ class Search:
             if len(group) > 1 and fresh[group].any():
                 lineup = line_up(self._binned, group, fresh[group], self._strength)
                 for pair in self._confirmed(lineup.swaps_behind_own_changes()):
-                    self._name_swap(pair, min(self.findings[i][:3] for i in pair))
+                    self._name_swap(pair, self.findings[pair[0] if fresh[pair[0]] else pair[1]])
 
     def _name_changed_relations(self, battery: Battery, null: Null) -> None:
         """One changed column upsets all that depend on it: name one, refit without it, repeat."""
@@ -106,26 +106,26 @@ class Search:
                 self._record(rated)
                 return
             best = np.where(alarms, rated.evidence, -np.inf).argmax()
-            found = rated.p_value[best], rated.effect[best], str(rated.change[best])
+            found = _finding(rated, int(best))
             suspects = np.isin(battery.group, [rated.column[alarms], rated.partner[alarms]])
             self._name_culprit(
                 line_up(self._binned, battery.group, suspects, self._strength), battery, found
             )
 
-    def _name_culprit(self, lineup: Lineup, battery: Battery, found: tuple) -> None:
+    def _name_culprit(self, lineup: Lineup, battery: Battery, found: Finding) -> None:
         swaps, culprits = lineup.explain_relations(battery)
         if confirmed := self._confirmed(swaps):
             self._name_swap(confirmed[0], found)
             return
         for i in culprits:
-            self.findings[i] = Finding(*found[:3], related=lineup.most_changed_relation(i))
+            self.findings[i] = found._replace(related=lineup.most_changed_relation(i))
             self.named[i] = True
 
-    def _name_swap(self, pair: tuple[int, int], found: tuple) -> None:
+    def _name_swap(self, pair: tuple[int, int], found: Finding) -> None:
         self.swaps.append(pair)
         for i in pair:
             if not self.named[i]:
-                self.findings[i], self.named[i] = Finding(*found), True
+                self.findings[i], self.named[i] = found, True
 
     def _confirmed(self, pairs: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
         return disjoint([(i, j) for i, j in pairs if swap_fits(self._columns[i], self._columns[j])])
@@ -146,7 +146,7 @@ class Search:
         order = np.lexsort((-rated.evidence, rated.p_value, ~matters))
         columns, first = np.unique(rated.column[order], return_index=True)
         for i, k in zip(columns.tolist(), order[first].tolist(), strict=True):
-            self._offer(i, Finding(rated.p_value[k], rated.effect[k], str(rated.change[k])))
+            self._offer(i, _finding(rated, k))
 
     def _offer(self, i: int, finding: Finding) -> None:
         def rank(candidate: Finding) -> tuple[bool, float]:
@@ -155,6 +155,10 @@ class Search:
         finding = finding._replace(p_value=min(finding.p_value, 1.0))
         if not self.named[i] and rank(finding) <= rank(self.findings[i]):
             self.findings[i] = finding
+
+
+def _finding(rated: Rated, test: int) -> Finding:
+    return Finding(rated.p_value[test], rated.effect[test], str(rated.change[test]))
 
 
 def _is_alarm(p_value: np.ndarray | float, effect: np.ndarray | float, level: float) -> np.ndarray:

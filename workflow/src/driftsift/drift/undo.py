@@ -14,8 +14,8 @@ _FITS_P_VALUE = 0.002
 _FITS_GAP = 0.03
 _CANDIDATES = 3
 
-_FACTORS = {
-    **{10**power: f"{10**power:,}" for power in (1, 2, 3, 4, 6, 9)},
+_FACTORS: dict[float, str] = {
+    **{10.0**power: f"{10**power:,}" for power in (1, 2, 3, 4, 6, 9)},
     12: "12, as between years and months or feet and inches",
     24: "24, as between days and hours",
     60: "60, as between hours, minutes and seconds",

@@ -1,0 +1,29 @@
+import importlib
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from support import ROOT
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+@pytest.fixture
+def related(rng):
+    """Draws rows of five columns with one distribution: a, b and c move together, as do d and e."""
+
+    def draw(rows):
+        common = rng.normal(size=(rows, 2))[:, [0, 0, 0, 1, 1]]
+        return pd.DataFrame(common + 0.5 * rng.normal(size=(rows, 5)), columns=list("abcde"))
+
+    return draw
+
+
+@pytest.fixture
+def benchmark_module(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "benchmarks")
+    return importlib.import_module
