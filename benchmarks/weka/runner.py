@@ -1,4 +1,4 @@
-"""Debian's Weka as a black box: ARFF files in, printed answers out. The class is the last column."""
+"""Debian's Weka as a black box: ARFF files in, printed answers out. The class comes last."""
 
 import re
 import subprocess

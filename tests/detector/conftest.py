@@ -1,10 +1,6 @@
-import importlib
-
 import numpy as np
 import pandas as pd
 import pytest
-
-from support import ROOT
 
 
 @pytest.fixture
@@ -21,9 +17,3 @@ def related(rng):
         return pd.DataFrame(common + 0.5 * rng.normal(size=(rows, 5)), columns=list("abcde"))
 
     return draw
-
-
-@pytest.fixture
-def benchmark_module(monkeypatch):
-    monkeypatch.syspath_prepend(ROOT / "benchmarks")
-    return importlib.import_module

@@ -1,6 +1,5 @@
 """The benchmark's methods, shifts, trials and scores."""
 
-from importlib.util import find_spec
 from itertools import combinations
 
 import numpy as np
@@ -20,12 +19,10 @@ SETTINGS = {"window": 20, "alpha": 0.05, "seed": 3}
 
 
 @pytest.fixture(params=[*METHODS, pytest.param("evidently", marks=pytest.mark.slow)])
-def method(request, benchmark_module):
+def method(request):
     if request.param in METHODS:
         return METHODS[request.param]
-    if not find_spec("evidently"):
-        pytest.skip("Evidently is not installed")
-    return benchmark_module("detector_evidently").evidently
+    return pytest.importorskip("detector_evidently", reason="Evidently is not installed").evidently
 
 
 def test_every_method_keeps_the_contract(method, related):

@@ -36,7 +36,9 @@ def test_one_missing_value_does_not_hide_a_shift(rng):
 def test_ties_get_their_exact_p_value():
     rows = [column([0] * 20, [0, 0, 1, 1, 1], seed=seed) for seed in range(20)]
     assert {row.verdict for row in rows} == {"drifted"}
-    assert np.mean([row.p_value for row in rows]) == pytest.approx(10 / 2300, abs=0.002)
+    # Of 1000 permutations the observed one always counts, and they have 97% of alpha.
+    expected = (1 + 999 * 10 / 2300) / 1000 / 0.97
+    assert np.mean([row.p_value for row in rows]) == pytest.approx(expected, abs=0.0015)
 
 
 def test_a_constant():

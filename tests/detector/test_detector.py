@@ -128,7 +128,8 @@ def test_p_values_get_small_among_hundreds_of_columns(rng):
     table[300:, 150] = rng.permutation(table[300:, 150])
     report = compare(table[:300], table[300:], **STRICT)
     assert report.drifted == [7, 150]
-    assert (report.table.p_value[[7, 150]] < 1e-6).all()
+    assert report.table.p_value[7] < 1e-6
+    assert report.table.p_value[150] < 2e-4  # the floor of 10,000 permutations
 
 
 def test_the_seed_decides_the_answer(related):
@@ -200,7 +201,8 @@ def test_any_tables_give_a_consistent_report(old, new):
     assert {name for pair in report.swaps for name in pair} <= set(report.drifted)
     assert compare(old, old).drifted == []
     for module in (binning, permutation, swap_scores):
-        assert all(len(getattr(value, "signatures", ())) <= 1 for value in vars(module).values())
+        for name, value in vars(module).items():
+            assert len(getattr(value, "signatures", ())) <= 1, (name, value.signatures)
 
 
 def test_the_default_path_imports_nothing_heavy():

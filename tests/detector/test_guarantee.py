@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binom, hypergeom
 
+import detector_guarantee as simulation
 from driftsift.drift.battery import build_battery
 from driftsift.drift.binning import bin_columns
 from driftsift.drift.columns import match_columns
@@ -95,8 +96,7 @@ def test_permutation_agrees_with_enumeration(rng, m):
 
 
 @pytest.mark.slow
-def test_false_alarms_on_awkward_tables(benchmark_module):
-    simulation = benchmark_module("detector_guarantee")
+def test_false_alarms_on_awkward_tables():
     tables, trials = list(simulation.TABLES)[:7], 150
     alarms = pd.DataFrame(
         {w: {t: simulation.false_alarms(t, w, trials) for t in tables} for w in simulation.WINDOWS}
@@ -107,7 +107,7 @@ def test_false_alarms_on_awkward_tables(benchmark_module):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("window", [20, 100])
-def test_a_mean_shift_is_found_as_often_as_by_ks_with_holm(benchmark_module, window):
-    ours, theirs = benchmark_module("detector_guarantee").power(1000, window, 4, trials=200)
+def test_a_mean_shift_is_found_as_often_as_by_ks_with_holm(window):
+    ours, theirs = simulation.power(1000, window, 4, trials=200)
     assert 0.2 < theirs < 0.8
     assert ours >= theirs - 0.05

@@ -10,7 +10,7 @@ from driftsift.fingerprint import direct_dependencies
 from driftsift.project import PACKAGE
 
 FILES = sorted(PACKAGE.rglob("*.py"))
-BASE = {"errors", "files", "fingerprint", "kernels", "project"}
+BASE = {"display", "errors", "files", "fingerprint", "kernels", "project", "spellings"}
 LIBRARY = {"data", "drift", "selection"}
 # What each part may import besides itself and BASE, as docs/architecture.md draws it.
 ALLOWED = {

@@ -14,6 +14,8 @@ _PUBLIC = {
     "WrapperSelector": "selection.wrapper",
     "compare": "drift.detector",
     "read_table": "data.reading",
+    "scan": "drift.scan",
+    "select_features": "selection.report",
     "swap_detection_rates": "drift.swap_study",
     "symmetrical_uncertainty": "selection.uncertainty",
 }

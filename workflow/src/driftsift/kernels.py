@@ -1,11 +1,13 @@
 """Decorators for compiled code: free of the GIL, cached for the user, and never stale."""
 
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self, TypeVar, cast
 
 import numba
+import numpy as np
 from filelock import FileLock
 from numba.core.caching import CompileResultCacheImpl, FunctionCache, UserProvidedCacheLocator
 from platformdirs import user_cache_dir
@@ -14,7 +16,12 @@ from driftsift.fingerprint import code_digest
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-CACHE_ROOT = Path(numba.config.CACHE_DIR or user_cache_dir("driftsift")) / "kernels"
+CACHE_ROOT = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_dir("driftsift")) / "kernels"
+
+# A cast within kernels. A plain literal would have each callee compiled again for that value.
+int64 = cast(Callable[[Any], int], np.int64)
+# numba's annotations leave out the options that drop its wrappers.
+_njit: Any = numba.njit
 
 
 class _ByDigest(UserProvidedCacheLocator):
@@ -36,7 +43,7 @@ class _ByDigest(UserProvidedCacheLocator):
 
 class _SharedCache(FunctionCache):
     class _impl_class(CompileResultCacheImpl):
-        _locator_classes = (_ByDigest,)
+        _locator_classes = [_ByDigest]
 
     def save_overload(self, sig: Any, data: Any) -> None:
         # Unlocked, two jobs can give one data file to different signatures or processors.
@@ -46,7 +53,7 @@ class _SharedCache(FunctionCache):
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. As in NumPy, dividing by zero does not raise."""
-    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    compiled = _njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
     with suppress(OSError):  # With nowhere to write, each process compiles for itself.
         compiled._cache = _SharedCache(function)
     return cast(Function, compiled)
@@ -57,5 +64,5 @@ def subkernel(function: Function) -> Function:
 
     Leaving out the Python wrapper shortens the first compilation. `.py_func` runs it uncompiled.
     """
-    compiled = numba.njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
+    compiled = _njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
     return cast(Function, compiled(function))

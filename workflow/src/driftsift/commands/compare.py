@@ -4,7 +4,6 @@ from argparse import Namespace
 
 from driftsift.commands.inputs import check_outputs, read_inputs
 from driftsift.commands.terminal import next_step, section, show, steps, table
-from driftsift.data.matching import reconcile
 from driftsift.drift.detector import compare
 from driftsift.drift.report import DRIFTED, NEGLIGIBLE, NO_EVIDENCE, NOT_TESTABLE, DriftReport
 from driftsift.errors import InputError
@@ -49,7 +48,7 @@ def run(options: Namespace) -> int:
     check_outputs([options.html], sources)
     columns = {"ignore": options.ignore, "types": dict(options.type)}
     with steps(3 if options.html else 2) as bar:
-        reference, new = reconcile(*read_inputs(sources, options, dates_matter=False))
+        reference, new = read_inputs(sources, options, dates_matter=False)
         next_step(bar, "Comparing")
         report = compare(
             reference, new, alpha=options.alpha, seed=options.seed, method=options.method, **columns

@@ -7,7 +7,6 @@ import numpy as np
 
 from driftsift.commands.inputs import check_outputs, read_inputs
 from driftsift.commands.terminal import next_step, progress_bar, section, show, steps, table
-from driftsift.data.matching import reconcile, tidy_labels
 from driftsift.drift.report import NOT_TESTABLE
 from driftsift.drift.scan import scan
 from driftsift.drift.scan_report import ScanReport
@@ -42,9 +41,7 @@ def run(options: Namespace) -> int:
     with steps(3 if options.html else 2) as bar:
         stream, *other = read_inputs(sources, options, dates_matter=options.time is not None)
         if other:
-            reference, stream = reconcile(other[0], stream)
-        else:
-            stream = tidy_labels(stream)
+            (reference,) = other
         next_step(bar, "Scanning")
         report = scan(
             stream,

@@ -10,9 +10,9 @@ import pandas as pd
 
 from driftsift.commands.inputs import check_outputs, read_inputs
 from driftsift.commands.terminal import section, show, table
-from driftsift.data.matching import reconcile, tidy_labels
 from driftsift.data.writing import check_writable, write_table
 from driftsift.drift.columns import find_name
+from driftsift.drift.reconcile import tidy_labels
 from driftsift.errors import InputError
 from driftsift.files import write_text
 from driftsift.selection.report import SelectionReport, select_features
@@ -62,7 +62,8 @@ def _unreliable(
     candidates = frame[report.ranking.index]
     types = {find_name(name, frame.columns): kind for name, kind in options.type}
     drift = compare(
-        *reconcile(candidates, recent),
+        candidates,
+        recent,
         alpha=options.alpha,
         seed=options.seed,
         types={name: kind for name, kind in types.items() if name in candidates},
@@ -88,31 +89,6 @@ def _names(names: list[Hashable]) -> str:
     return ", ".join(map(str, names)) or "none"
 
 
-def accuracy_rows(report: SelectionReport) -> list[tuple[str, str]]:
-    rows = [
-        (report.accuracy, "the selected columns, chosen anew in each fold"),
-        (report.accuracy_all_features, f"all {len(report.ranking)} columns"),
-        (report.accuracy_majority, "always the commonest class"),
-    ]
-    return [(f"{value:.1%}", meaning) for value, meaning in rows if value is not None]
-
-
-def notes(report: SelectionReport, rows: int) -> list[str]:
-    lines = []
-    if report.interrupted or report.out_of_time:
-        cause = "Interrupted" if report.interrupted else "Out of time"
-        lines.append(f"{cause}: this is the best subset so far.")
-    if report.rows < rows:
-        lines.append(f"Rows left out for having no {report.target}: {rows - report.rows:,}.")
-    if report.rows_searched < report.rows:
-        lines.append(f"Each search used a sample of {report.rows_searched:,} rows.")
-    if pd.notna(report.search_score):
-        lines.append(
-            f"The search's own score, {report.search_score:.1%}, is optimistic: it was maximised."
-        )
-    return lines
-
-
 def recent_outcome(recent: Recent) -> str:
     if not recent.affected:
         return "None of the selected columns drifted."
@@ -125,7 +101,7 @@ def recent_outcome(recent: Recent) -> str:
     return f"{text} (accuracy {recent.without.accuracy:.1%}, {change})"
 
 
-def report_lines(report: SelectionReport, recent: Recent | None, rows: int) -> list[str]:
+def report_lines(report: SelectionReport, recent: Recent | None) -> list[str]:
     ranked = [
         (name, f"{value:.3f}", "selected" if name in report.selected else "")
         for place, (name, value) in enumerate(report.ranking.items())
@@ -140,15 +116,14 @@ def report_lines(report: SelectionReport, recent: Recent | None, rows: int) -> l
         drift = table((name, recent.unreliable[name]) for name in recent.affected)
         drift.append(f"  {recent_outcome(recent)}")
     return [
-        f"Selected {len(report.selected)} of {len(report.ranking)} columns to predict"
-        f" {report.target}: {_names(report.selected)}",
-        *section("Accuracy of a C4.5 tree on held-out rows", table(accuracy_rows(report))),
+        report.headline,
+        *section("Accuracy of a C4.5 tree on held-out rows", table(report.accuracies)),
         *section("Drift in the recent rows", drift),
         *section(f"Symmetrical uncertainty (SU) with {report.target}", table(ranked)),
         *[f"  ... and {unlisted:,} more in --html"] * (unlisted > 0),
         *section("Tree", tree),
         *section("Set aside", table(report.set_aside.items())),
-        *section("Notes", [f"  {note}" for note in notes(report, rows)]),
+        *section("Notes", [f"  {note}" for note in report.notes]),
     ]
 
 
@@ -180,7 +155,7 @@ def run(options: Namespace) -> int:
         last = recent.without or report
 
     result = report.to_dict() | ({"recent": recent.to_dict()} if recent else {})
-    show(result if options.json else report_lines(report, recent, len(frame)))
+    show(result if options.json else report_lines(report, recent))
     if last.interrupted:
         raise KeyboardInterrupt  # no file is written from half a search
     if options.html:
@@ -190,10 +165,9 @@ def run(options: Namespace) -> int:
         page = select_page(
             report,
             title=options.table,
-            notes=notes(report, len(frame)),
             drifted=drifted,
             outcome=recent_outcome(recent) if recent else None,
-            tables=reconcile(original, newer[0]) if drifted else None,
+            tables=(original, newer[0]) if drifted else None,
         )
         write_text(options.html, page)
     if options.output:

@@ -5,8 +5,17 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import yaml
-from pydantic import BaseModel, ConfigDict, Field, PositiveInt, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PositiveInt,
+    TypeAdapter,
+    field_validator,
+    model_validator,
+)
 
+from driftsift.data.options import ReadOptions
 from driftsift.project import ROOT
 
 # Table 1 of Sobolewski and Woźniak (2014) lists these, and the audit of Table 6 needs its order.
@@ -26,31 +35,46 @@ class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, defer_build=True)
 
 
+class Reading(Strict):
+    """The reader's options, checked before any job starts."""
+
+    read_options: dict[str, Any] = {}
+
+    @field_validator("read_options")
+    @classmethod
+    def _check_options(cls, options: dict[str, Any]) -> dict[str, Any]:
+        if not options:
+            return options
+        if unknown := sorted(options.keys() - ReadOptions.__annotations__):
+            raise ValueError(f"there is no option {unknown[0]!r}")
+        checked = TypeAdapter(ReadOptions).validate_python(options)
+        return {name: getattr(checked, name) for name in options}
+
+
 class Headerless(Strict):
     """A delimited text file whose column names are in the catalogue."""
 
     separator: str = ","
-    skip_lines: int = Field(0, ge=0)
+    skip_lines: int = Field(default=0, ge=0)
 
 
 class Synthetic(Strict):
     rows: PositiveInt
     features: PositiveInt
-    seed: int = Field(0, ge=0)
+    seed: int = Field(default=0, ge=0)
 
 
-class Entry(Strict):
+class Entry(Reading):
     """One table. `config/README.md` explains the fields."""
 
     openml: PositiveInt | None = None
     uci: str | None = None
-    url: str | None = Field(None, pattern="^https?://")
+    url: str | None = Field(default=None, pattern="^https?://")
     file: str | None = None
     synthetic: Synthetic | None = None
     bundled: bool = False
 
     headerless: Headerless | None = None
-    read_options: dict[str, Any] = {}
     columns: list[str] | None = None
     target: str | None
     drop: list[str] = []
@@ -94,7 +118,7 @@ class Network(Strict):
     """How tables are downloaded. None of this changes a result."""
 
     mirror: str | None = None
-    download_timeout: float = Field(60, gt=0)
+    download_timeout: float = Field(default=60, gt=0)
     openml_server: str | None = None
     uci_server: str = "https://archive.ics.uci.edu/ml/machine-learning-databases"
 

@@ -13,8 +13,8 @@ import pyarrow.compute as pc
 from driftsift.data.dates import looks_like_dates, parse_dates
 from driftsift.data.numerals import looks_like_numbers, matches, parse_numbers
 from driftsift.data.options import ReadOptions
-from driftsift.data.spellings import CODE, FORMULA, MAYBE_MISSING, MISSING, name_key
 from driftsift.errors import InputError
+from driftsift.spellings import CODE, FORMULA, MAYBE_MISSING, MISSING, name_key
 
 _SAMPLE = 200
 _TOTAL = re.compile(r"(?i)((grand )?totals?|sum|summe|gesamt):?")

@@ -12,8 +12,8 @@ import pyarrow.csv
 from driftsift.data.cells import Cells, filled_rows
 from driftsift.data.layout import Row, find_layout, usual_width
 from driftsift.data.options import ReadOptions, check_shape
-from driftsift.data.spellings import CODE, MISSING, decimal_marks
 from driftsift.errors import InputError
+from driftsift.spellings import CODE, MISSING, decimal_marks
 
 _HEAD_CHARACTERS = 2**23
 _BATCH_CELLS = 500_000

@@ -7,8 +7,8 @@ from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
 from driftsift.data.options import check_shape
-from driftsift.data.spellings import FORMULA, is_missing, is_number
 from driftsift.errors import InputError
+from driftsift.spellings import FORMULA, is_missing, is_number
 
 Row = list[str]
 

@@ -3,8 +3,8 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from driftsift.data.spellings import NUMBER, UNIT
 from driftsift.errors import InputError
+from driftsift.spellings import NUMBER, UNIT
 
 _UNIT = rf"^[+-]?(?P<before>[$€£¥₹]?) ?.*?(?P<after>{UNIT}|)$"
 _SIGNS = [("[\u2212\u2013]", "-"), ("\u2019", "'"), (r"^\((.*)\)$", r"-\1"), (r"^(.*\d)-$", r"-\1")]

@@ -1,6 +1,6 @@
 """What a user can settle about a file, and how large a file may be."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from driftsift.errors import InputError
@@ -33,8 +33,8 @@ class ReadOptions:
     dates: str | None = None
     header: int | None = None
     sheet: str | None = None
-    missing: Collection[str] = ()
-    lenient: Collection[str] = ()
+    missing: Sequence[str] = ()
+    lenient: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):

@@ -2,6 +2,7 @@
 
 import re
 import zipfile
+from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
@@ -34,12 +35,13 @@ def _check_size(path: Path) -> None:
 def _sheet(book: CalamineWorkbook, name: str | None) -> CalamineSheet:
     """The sheet asked for, or the one beside which the others are mere notes."""
     listed = ", ".join(map(repr, book.sheet_names))
+    load = partial(book.get_sheet_by_name, load_merged_cells=False)
     if name is not None:
         if name not in book.sheet_names:
             raise InputError(f"It has no sheet {name!r}, only {listed}.")
-        return book.get_sheet_by_name(name)
+        return load(name)
     visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-    sheets = map(book.get_sheet_by_name, visible or book.sheet_names)
+    sheets = map(load, visible or book.sheet_names)
     largest, *others = sorted(sheets, key=lambda sheet: -sheet.height * sheet.width)
     if any(s.width > 1 and s.height > max(3, largest.height / 10) for s in others):
         raise InputError(f"It has several tables. Choose one of {listed} with --sheet.")

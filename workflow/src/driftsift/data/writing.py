@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from driftsift.data.spellings import FORMULA
 from driftsift.errors import InputError
 from driftsift.files import atomic_path
+from driftsift.spellings import FORMULA
 
 _TEXT = [kind + packing for kind in (".csv", ".tsv") for packing in ("", ".gz", ".bz2", ".xz")]
 SUFFIXES = (*_TEXT, ".parquet", ".xlsx")

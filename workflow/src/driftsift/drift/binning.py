@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from driftsift.drift.columns import Column
-from driftsift.kernels import kernel, subkernel
+from driftsift.kernels import int64, kernel, subkernel
 
 BINS = 64
 MISSING = BINS - 1
@@ -162,7 +162,7 @@ def _cut(
     if not count:
         return
     spread = values[count - 1 - count // 100] - values[count // 100]
-    runs = start = mode = longest = 0
+    runs = start = mode = longest = int64(0)
     while start < count:
         end = _run_end(values, start, spread)
         if end - start > longest:
@@ -170,7 +170,7 @@ def _cut(
         runs, start = runs + 1, end
 
     last = -1
-    start = level = 0
+    start = level = int64(0)
     while start < count:
         end = _run_end(values, start, spread)
         opens = runs <= MISSING or start == 0 or start == mode or start == mode + longest

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-_MISSING = ["", "?", "na", "n/a", "#n/a", "nan", "-nan", "nat", "null", "none", "<na>"]
+from driftsift.spellings import MISSING
+
 _NUMBER = r"[-+]?(([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?|inf|infinity)"
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY = r"(0?[1-9]|[12]\d|3[01])"
@@ -92,7 +93,7 @@ def _read_text(column: pd.Series) -> Cells:
     lower = text.str.lower()
     numeric = np.asarray(lower.str.fullmatch(_NUMBER), bool)
     truth = lower.isin(["true", "false"])
-    is_word = ~(numeric | truth | lower.isin(_MISSING) | lower.isna())
+    is_word = ~(numeric | truth | lower.isin(MISSING) | lower.isna())
 
     # The extra last entry is where the code -1, a missing cell, lands.
     numbers = np.full(len(text) + 1, np.nan)

@@ -1,6 +1,5 @@
 """Match the columns of two tables by name, and decide from their values what each one is."""
 
-import unicodedata
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, NamedTuple
 
@@ -8,8 +7,10 @@ import numpy as np
 import pandas as pd
 
 from driftsift.drift.cells import Cells, as_seconds, is_single_precision, read_cells
+from driftsift.drift.reconcile import reconcile, same_digits
 from driftsift.drift.roles import NOT_TESTED, is_numeric, untested_kind
 from driftsift.errors import InputError
+from driftsift.spellings import name_key
 
 KINDS = ("number", "category", *NOT_TESTED)
 
@@ -123,7 +124,7 @@ def match_names(names: Iterable[Hashable], others: Iterable[Hashable]) -> dict[H
     for side, group in enumerate((names, others)):
         for name in group:
             if name not in exact:
-                spellings.setdefault(_plain(name), ([], []))[side].append(name)
+                spellings.setdefault(name_key(name), ([], []))[side].append(name)
     loose = {own[0]: other[0] for own, other in spellings.values() if len(own) == len(other) == 1}
     return {name: loose.get(name, name) for name in names if name in exact or name in loose}
 
@@ -144,7 +145,8 @@ def join_cells(name: Hashable, reference: Cells, window: Cells, kind: str | None
         with np.errstate(over="ignore"):
             numbers = [side.astype(np.float32).astype(np.float64) for side in numbers]
     if kind == "number" or (kind is None and is_numeric(reference, window)):
-        return Column(name, "number", numbers[0], numbers[1], (), cells)
+        old, new = same_digits(*numbers)
+        return Column(name, "number", old, new, (), cells)
 
     spelled = [side.as_labels(values) for side, values in zip(cells, numbers, strict=True)]
     levels = spelled[0][1].append(spelled[1][1]).unique().sort_values()
@@ -159,6 +161,7 @@ def _read_column(
         return SetAside(kind, f"its type is set to {kind}")
     if "m" in (reference.dtype.kind, window.dtype.kind):
         reference, window = (pd.to_timedelta(side, errors="coerce") for side in (reference, window))
+    reference, window = reconcile(reference, window)
     old, new = read_cells(reference), read_cells(window)
     if old.is_empty() and new.is_empty():
         return SetAside("empty", "empty in both tables")
@@ -193,11 +196,6 @@ def _stray_words_note(column: Column) -> str | None:
     if column.kind != "number" or not words:
         return None
     return f"{column.name} holds numbers, so text such as {words[0]!r} counts as missing."
-
-
-def _plain(name: Hashable) -> str:
-    text = unicodedata.normalize("NFKC", str(name)).replace("\ufeff", "")
-    return "".join(text.casefold().split())
 
 
 def _some(names: Iterable[Hashable], limit: int = 8) -> str:

@@ -3,13 +3,13 @@
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from functools import cache
-from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from threadpoolctl import ThreadpoolController
 
+from driftsift.drift.arguments import check_alpha, check_whole
 from driftsift.drift.columns import as_frame, match_columns
 from driftsift.drift.diagnosis import blind_spots, describe_search
 from driftsift.drift.ks_rule import judge_by_ks
@@ -120,9 +120,7 @@ def _thread_pools() -> ThreadpoolController:
 
 
 def _check_options(alpha: Any, seed: Any, method: str) -> None:
-    if not isinstance(alpha, Real) or not 0 < float(alpha) < 1:
-        raise InputError(f"alpha must be a number between 0 and 1, not {alpha!r}.")
-    if not isinstance(seed, Integral) or int(seed) < 0:
-        raise InputError(f"seed must be a whole number, 0 or more, not {seed!r}.")
+    check_alpha(alpha)
+    check_whole("seed", seed, 0)
     if method not in METHOD_NAMES:
         raise InputError(f"method must be one of {', '.join(METHOD_NAMES)}, not {method!r}.")

@@ -98,7 +98,8 @@ def _diagnose_values(
     if len(values) == 1 and len(new) > 1 and before[0] < 1:
         return "stuck", f"stuck at {label}"
     two_valued = len(values) <= 2 and not unseen and np.count_nonzero(old[1:] != old[:-1]) <= 1
-    old, new = old[np.isfinite(old)], new[np.isfinite(new)]
+    # Clipped, so that sums of squares stay finite.
+    old, new = (side[np.isfinite(side)].clip(-1e140, 1e140) for side in (old, new))
     if column.kind == "category" or two_valued or np.isinf(values[top]) or not len(old) * len(new):
         return "shares", share
     if unit := find_unit(old, new):

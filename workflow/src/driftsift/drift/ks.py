@@ -16,7 +16,7 @@ PValue = Literal["stephens", "asymptotic", "exact"]
 
 def ks_statistic(first: NDArray[np.float64], second: NDArray[np.float64]) -> float:
     """Equation 1: the largest gap between the ECDFs of two sorted samples without NaN."""
-    first, second = (np.require(sample, np.float64, "CW") for sample in (first, second))
+    first, second = (np.require(sample, np.float64, ["C", "W"]) for sample in (first, second))
     return _largest_gap(first, second) / (len(first) * len(second))
 
 

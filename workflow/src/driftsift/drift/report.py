@@ -1,14 +1,14 @@
 """The result of comparing two tables."""
 
-import json
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
-from html import escape
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+
+from driftsift.display import SHOWN, notebook_html, plain
 
 DRIFTED, NEGLIGIBLE, NO_EVIDENCE, NOT_TESTABLE = VERDICTS = (
     "drifted",
@@ -16,7 +16,6 @@ DRIFTED, NEGLIGIBLE, NO_EVIDENCE, NOT_TESTABLE = VERDICTS = (
     "no evidence",
     "not testable",
 )
-_SHOWN = 40
 
 
 class Row(NamedTuple):
@@ -85,8 +84,7 @@ class DriftReport:
             "window_rows": self.window_rows,
             "columns": [{"name": name, **row._asdict()} for name, row in self.columns.items()],
         }
-        text = json.dumps(content, default=lambda v: v.item() if hasattr(v, "item") else str(v))
-        return json.loads(text, parse_constant=lambda _: None)
+        return plain(content)
 
     def __repr__(self) -> str:
         rows, remarks = self._summary()
@@ -99,14 +97,7 @@ class DriftReport:
     def _repr_html_(self) -> str:
         rows, remarks = self._summary()
         table = pd.DataFrame(rows, columns=["column", "verdict", "p-value", "effect", "reason"])
-        with pd.option_context("display.max_colwidth", None):
-            body = table.to_html(index=False, border=0) if rows else ""
-        notes = "".join(f"<p>{escape(remark)}</p>" for remark in remarks)
-        # The classes stop a notebook from typesetting a name such as $x$.
-        return (
-            '<div class="tex2jax_ignore mathjax_ignore">'
-            f"<p><strong>{escape(self.headline)}</strong></p>{body}{notes}</div>"
-        )
+        return notebook_html(self.headline, table, remarks)
 
     def _summary(self) -> tuple[list[tuple[str, ...]], list[str]]:
         """The rows worth reading as text, and the sentences that follow them."""
@@ -117,9 +108,9 @@ class DriftReport:
         ]
         rows: list[tuple[str, ...]] = [
             (str(name), row.verdict, _short(row.p_value), _short(row.effect), row.reason)
-            for name, row in notable[:_SHOWN]
+            for name, row in notable[:SHOWN]
         ]
-        remarks = [f"... and {len(notable) - _SHOWN} more in .table"] * (len(notable) > _SHOWN)
+        remarks = [f"... and {len(notable) - SHOWN} more in .table"] * (len(notable) > SHOWN)
         remarks += [f"{first} and {second} look swapped." for first, second in self.swaps]
         for label, names in (("Added", self.added), ("Removed", self.removed)):
             if names:

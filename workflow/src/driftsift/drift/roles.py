@@ -50,6 +50,8 @@ def _is_counter(values: np.ndarray) -> bool:
     values = _present(values)
     if not _are_distinct_integers(values):
         return False
+    if np.abs(values).max() > 2**63:
+        return False
     steps = np.diff(values)
     return bool((steps == steps[0]).all() or np.mean(np.diff(np.sort(values)) == 1) >= 0.5)
 
@@ -68,7 +70,7 @@ def _is_clock(values: np.ndarray) -> bool:
     values = _present(values)
     start, end = _UNIX_YEARS
     in_range = any(start * unit <= first and values[-1] < end * unit for unit in (1, 1e3, 1e6, 1e9))
-    return in_range and bool((np.diff(values) >= 0).all()) and not (values % 1).any()
+    return in_range and bool((values[1:] >= values[:-1]).all()) and not (values % 1).any()
 
 
 def _are_distinct_integers(values: np.ndarray) -> bool:

@@ -1,12 +1,13 @@
 """When each column of a stream began to drift."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from driftsift.drift.arguments import check_alpha, check_whole
 from driftsift.drift.columns import Column, as_frame, find_name, match_columns, match_names
 from driftsift.drift.report import DRIFTED, NO_EVIDENCE, NOT_TESTABLE
 from driftsift.drift.scan_evidence import Episode, Track, find_episodes, first_row, track_signals
@@ -59,8 +60,8 @@ def scan(
         ignore, types: As for `compare`.
         progress: Wraps the loop over columns, as `tqdm` does.
     """
-    if not isinstance(alpha, Real) or not 0 < float(alpha) < 1:
-        raise InputError(f"alpha must be a number between 0 and 1, not {alpha!r}.")
+    check_alpha(alpha)
+    check_whole("seed", seed, 0)
     frame = as_frame(stream, "stream")
     ignore = [ignore] if isinstance(ignore, str) else list(ignore)
     if time is not None:

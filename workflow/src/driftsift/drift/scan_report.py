@@ -1,16 +1,13 @@
 """The result of scanning a stream."""
 
-import json
 from collections.abc import Hashable
 from dataclasses import dataclass
-from html import escape
 from typing import Any
 
 import pandas as pd
 
+from driftsift.display import SHOWN, notebook_html, plain
 from driftsift.drift.report import DRIFTED
-
-_SHOWN = 40
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -70,48 +67,32 @@ class ScanReport:
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values that `json.dumps` accepts, with None for what is missing."""
-        columns = _records(self.table.rename_axis("name").reset_index())
+        columns = self.table.rename_axis("name").reset_index().to_dict("records")
         for name, column in zip(self.table.index, columns, strict=True):
             if name in self.effects.index:
-                effects = self.effects.loc[name].to_json(orient="values", double_precision=3)
-                column["effects"] = json.loads(effects)
+                column["effects"] = self.effects.loc[name].round(3).tolist()
                 column["alarms"] = self.alarms.loc[name].to_numpy().nonzero()[0].tolist()
-        return {
-            "drifted": [columns[self.table.index.get_loc(name)]["name"] for name in self.drifted],
+        content = {
+            "drifted": self.drifted,
             "alpha": self.alpha,
             "reference_rows": self.reference_rows,
             "window": self.window,
             "notes": self.notes,
             "columns": columns,
-            "windows": _records(self.windows),
+            "windows": self.windows.to_dict("records"),
         }
+        return plain(content)
 
     def __repr__(self) -> str:
         lines = [
             f"  {row.column}: since {row.since}, {row.now}: {row.reason}"
-            for row in self.summary().head(_SHOWN).itertuples()
+            for row in self.summary().head(SHOWN).itertuples()
         ]
         return "\n".join([self.headline, *lines, *self._remarks()])
 
     def _repr_html_(self) -> str:
-        with pd.option_context("display.max_colwidth", None):
-            table = self.summary().head(_SHOWN).to_html(index=False, border=0)
-        remarks = "".join(f"<p>{escape(remark)}</p>" for remark in self._remarks())
-        # The classes stop a notebook from typesetting a name such as $x$.
-        return (
-            f'<div class="tex2jax_ignore mathjax_ignore"><p><strong>{escape(self.headline)}'
-            f"</strong></p>{table if self.drifted else ''}{remarks}</div>"
-        )
+        return notebook_html(self.headline, self.summary().head(SHOWN), self._remarks())
 
     def _remarks(self) -> list[str]:
-        more = len(self.drifted) - _SHOWN
+        more = len(self.drifted) - SHOWN
         return [f"... and {more} more in .table"] * (more > 0) + self.notes
-
-
-def _records(frame: pd.DataFrame) -> list[dict[str, Any]]:
-    # Not to_json, which rounds small p-values.
-    text = json.dumps(
-        frame.astype(object).where(frame.notna(), None).to_dict("records"),
-        default=lambda value: value.item() if hasattr(value, "item") else str(value),
-    )
-    return json.loads(text, parse_constant=lambda _: None)

@@ -7,14 +7,14 @@ No statistic is computed. KS rejects exactly when a sorted window leaves a band 
 reference's quantiles, so the band is worked out once, in integers, and a test is a comparison.
 """
 
-from functools import cache, partial
-from numbers import Integral
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from driftsift.drift.arguments import check_alpha, check_whole
 from driftsift.drift.draws import draw_windows
 from driftsift.drift.ks import PValue, critical_gap
 from driftsift.drift.numeric import as_numbers
@@ -23,6 +23,9 @@ from driftsift.kernels import kernel
 
 # Windows are gathered this many values at a time, to stay in the processor's cache.
 _BLOCK_VALUES = 1 << 17
+MAX_FEATURES = 10_000
+# A band has window x features values. Missing values make one for each count of known values.
+MAX_BAND_VALUES = 50_000_000
 
 
 class Band(NamedTuple):
@@ -55,11 +58,9 @@ def swap_detection_rates(
     tested against. Windows are drawn with replacement and tested against the whole table.
     Missing values are left out of both samples.
     """
-    for name, value in {"window": window, "trials": trials}.items():
-        if not isinstance(value, Integral) or value < 1:
-            raise InputError(f"{name} must be a whole number of at least 1, not {value!r}")
-    if not 0 < alpha < 1:
-        raise InputError(f"alpha must be between 0 and 1, not {alpha!r}")
+    check_whole("window", window, 1)
+    check_whole("trials", trials, 1)
+    check_alpha(alpha)
     numbers = as_numbers(frame)
     found = count_detections(numbers.to_numpy(), window, range(trials), alpha, seed, p_value)
     names = numbers.columns
@@ -79,10 +80,16 @@ def count_detections(
     rows, features = table.shape
     if not rows or not features:
         raise InputError(f"the table is empty: {rows} rows and {features} features")
+    if features > MAX_FEATURES or window * features > MAX_BAND_VALUES:
+        raise InputError(
+            f"{features:,} features with a window of {window:,} pass the limits: {MAX_FEATURES:,}"
+            f" features, and {MAX_BAND_VALUES:,} for window x features."
+        )
     columns = np.ascontiguousarray(table.T)
     references = np.sort(columns)
     known = np.count_nonzero(references == references, axis=1)
-    band_for = cache(partial(acceptance_band, references, known, alpha=alpha, p_value=p_value))
+    remember = lru_cache(MAX_BAND_VALUES // (window * features))
+    band_for = remember(partial(acceptance_band, references, known, alpha=alpha, p_value=p_value))
 
     found = Detections(np.zeros((features, features), int), *np.zeros((2, len(trials)), int))
     block = max(1, _BLOCK_VALUES // window)

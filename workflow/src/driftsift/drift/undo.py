@@ -81,6 +81,8 @@ def find_unit(old: np.ndarray, new: np.ndarray) -> str | None:
         return None
     factors, offsets = np.array([unit[:2] for unit in _UNITS]).T
     misfit = np.abs((_outline(new) - offsets[:, None]) / factors[:, None] - _outline(old))
+    # Lengths and weights are never negative, and their factors pass for a change of spread.
+    misfit[(old[0] < 0) & (offsets == 0) & (factors < 4) & (factors > 1 / 4)] = np.inf
     best = int(misfit.sum(axis=1).argmin())
     factor, offset, description = _UNITS[best]
     # A plain move is the simpler story unless it fits far worse.

@@ -19,6 +19,7 @@ from driftsift.data.catalogue import (
     Entry,
     Name,
     Network,
+    Reading,
     Strict,
     Study,
     built_in_entries,
@@ -130,13 +131,12 @@ class Run(Strict):
         return [study for study in STUDIES if self.tables(study)]
 
 
-class Comparison(Strict):
+class Comparison(Reading):
     reference: str
     new: str
     alpha: Alpha = 0.05
     ignore: list[str] = []
-    types: dict[str, str] = {}
-    read_options: dict[str, Any] = {}
+    types: dict[str, Literal["number", "category", "date", "identifier"]] = {}
 
     @property
     def files(self) -> tuple[str, str]:

@@ -1,6 +1,7 @@
 """Figures of the swapped-features study."""
 
 import math
+from typing import Any
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -25,7 +26,10 @@ def detection_by_window(intervals: pd.DataFrame, dataset: str) -> Figure:
     cells = intervals[(intervals["dataset"] == dataset) & (intervals["base"] == 1)]
     figure, (axes,) = panels(1, 1, 2.9)
     for swap, line in cells.groupby("swap"):
-        look = {"color": PALETTE[(swap - 2) % len(PALETTE)], "marker": MARKERS[swap % len(MARKERS)]}
+        look: dict[str, Any] = {
+            "color": PALETTE[(swap - 2) % len(PALETTE)],
+            "marker": MARKERS[swap % len(MARKERS)],
+        }
         if swap == 1:
             look = {"color": "0.3", "linestyle": "--"}
         axes.plot(line["window"], line["rate"], label=str(swap) if swap > 1 else "none", **look)

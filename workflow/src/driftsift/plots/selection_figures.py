@@ -108,7 +108,11 @@ def paths(steps: pd.DataFrame) -> Figure:
             path = table[(table["filter"] == filtered) & (table["direction"] == direction)]
             # The empty set's score would squeeze all the others into a corner.
             path = path[path["size"] > 0]
-            line = {"marker": "o", "linestyle": "-" if filtered == "su" else ":", **look}
+            line: dict[str, Any] = {
+                "marker": "o",
+                "linestyle": "-" if filtered == "su" else ":",
+                **look,
+            }
             panel.plot(path["size"], path["score"], markevery=[-1] if len(path) else None, **line)
         panel.set_title(str(name))
         panel.xaxis.set_major_locator(MaxNLocator(5, integer=True))

@@ -9,7 +9,7 @@ from sklearn.utils.validation import _check_sample_weight, check_is_fitted
 from driftsift.errors import InputError
 from driftsift.selection.c45.learner import fit_tree
 from driftsift.selection.c45.memory import NONE
-from driftsift.selection.c45.predict import classify, new_descent
+from driftsift.selection.c45.predict import Tree, classify, new_descent
 from driftsift.selection.c45.table import Settings, sorted_table, training_set
 from driftsift.selection.c45.text import tree_text
 from driftsift.selection.encoding import encode_like, encode_table
@@ -102,6 +102,6 @@ class C45Classifier(ClassifierMixin, TableEstimator):
         labels = np.empty(len(frame), np.int32)
         probabilities = np.empty((len(frame) if with_probabilities else 0, classes))
         # A tree loaded from a memory map is read-only, which would be a new type to compile for.
-        tree = self._tree._make(np.require(array, requirements="WE") for array in self._tree)
+        tree = Tree(*(np.require(array, requirements=["W", "E"]) for array in self._tree))
         classify(tree, 0, values, rows, new_descent(classes, self.n_nodes_), labels, probabilities)
         return labels, probabilities

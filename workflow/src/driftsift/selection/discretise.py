@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from driftsift.kernels import kernel, subkernel
+from driftsift.kernels import int64, kernel, subkernel
 
 # Entropies this close, relative to their size, are equal but for rounding. The first cut wins.
 ROUNDING = 1e-13
@@ -27,7 +27,7 @@ def mdl_bins(
     # Until a row is numbered, its place in `bins` marks whether an interval starts there.
     for row in range(len(values)):
         bins[row] = 0
-    start = found = np.int64(0)
+    start = found = int64(0)
     while start < len(values):
         stop = start + 1
         while stop < len(values) and bins[stop] == 0:

@@ -1,6 +1,6 @@
 """Tables and classes as the arrays that SU and C4.5 work on."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,7 @@ from pandas.api import types
 from driftsift.errors import InputError
 
 # A nominal feature's levels, in order. A numeric feature has None.
-Levels = pd.Index | None
+Levels: TypeAlias = pd.Index | None
 NUMBER_KINDS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
 
 

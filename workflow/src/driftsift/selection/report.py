@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 from tqdm.auto import tqdm
 
+from driftsift.display import notebook_html, plain
 from driftsift.errors import InputError
 from driftsift.selection.candidates import checked_target, reason_to_set_aside, require_columns
 from driftsift.selection.classifier import C45Classifier
@@ -33,6 +34,7 @@ class SelectionReport:
     target: Any
     direction: str
     rows: int  # with a class
+    rows_without_class: int
     rows_searched: int
     selected: list[Any]
     ranking: pd.Series  # SU, the best first
@@ -67,34 +69,58 @@ class SelectionReport:
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values that `json.dumps` accepts."""
-        path = self.path.drop(columns="subset").astype(object)
-        return {
+        content = {
             **vars(self),
             "ranking": self.ranking.to_dict(),
-            "path": path.where(path.notna(), None).to_dict("records"),
-            "search_score": None if pd.isna(self.search_score) else self.search_score,
+            "path": self.path.drop(columns="subset").to_dict("records"),
             "folds": len(self.folds),
             "accuracy": self.accuracy,
             "accuracy_all_features": self.accuracy_all_features,
             "stability": self.stability,
         }
+        return plain(content)
 
-    def __repr__(self) -> str:
+    @property
+    def headline(self) -> str:
         names = ", ".join(map(str, self.selected)) or "none"
-        lines = [f"Selected {len(self.selected)} of {len(self.ranking)} columns: {names}"]
-        if self.folds:
-            lines.append(
-                f"Accuracy on {len(self.folds)} outer folds: {self.accuracy:.1%} (all columns "
-                f"{self.accuracy_all_features:.1%}, commonest class {self.accuracy_majority:.1%})"
-            )
-        lines.append(f"The search's own score, which is optimistic: {self.search_score:.1%}")
-        if self.rows_searched < self.rows:
-            lines.append(f"The search used a sample of {self.rows_searched} of {self.rows} rows.")
+        count = f"{len(self.selected)} of {len(self.ranking)}"
+        return f"Selected {count} columns to predict {self.target}: {names}"
+
+    @property
+    def accuracies(self) -> list[tuple[str, str]]:
+        """Each accuracy as text, and what it is of."""
+        rows = [
+            (self.accuracy, "the selected columns, chosen anew in each fold"),
+            (self.accuracy_all_features, f"all {len(self.ranking)} columns"),
+            (self.accuracy_majority, "always the commonest class"),
+        ]
+        return [(f"{value:.1%}", meaning) for value, meaning in rows if value is not None]
+
+    @property
+    def notes(self) -> list[str]:
+        lines = []
         if self.interrupted or self.out_of_time:
             cause = "Interrupted" if self.interrupted else "Out of time"
             lines.append(f"{cause}: this is the best subset so far.")
-        lines += [f"Set aside {name}: {reason}" for name, reason in self.set_aside.items()]
-        return "\n".join(lines)
+        if self.rows_without_class:
+            lines.append(f"Rows left out for having no {self.target}: {self.rows_without_class:,}.")
+        if self.rows_searched < self.rows:
+            lines.append(f"Each search used a sample of {self.rows_searched:,} rows.")
+        if pd.notna(self.search_score):
+            score = f"{self.search_score:.1%}"
+            lines.append(f"The search's own score, {score}, is optimistic: it was maximised.")
+        return lines
+
+    def _remarks(self) -> list[str]:
+        return self.notes + [f"Set aside {name}: {why}" for name, why in self.set_aside.items()]
+
+    def __repr__(self) -> str:
+        accuracies = [f"  accuracy {value}: {meaning}" for value, meaning in self.accuracies]
+        return "\n".join([self.headline, *accuracies, *self._remarks()])
+
+    def _repr_html_(self) -> str:
+        table = pd.DataFrame(self.accuracies, columns=["accuracy", "with"])
+        return notebook_html(self.headline, table, self._remarks())
 
 
 def select_features(
@@ -151,7 +177,7 @@ def select_features(
     try:
         search.fit(X, y)
         bar = tqdm(splits, desc="outer folds", unit=" folds", leave=False, disable=not progress)
-        results = [evaluate_fold(X, y, *split, selector, su_filter) for split in bar]
+        results = [evaluate_fold(X, y, train, test, selector, su_filter) for train, test in bar]
     except KeyboardInterrupt:
         if not hasattr(search, "path_"):
             raise
@@ -161,6 +187,7 @@ def select_features(
         target=target,
         direction=direction,
         rows=len(y),
+        rows_without_class=len(frame) - len(y),
         rows_searched=min(len(y), max_rows or len(y)),
         selected=search.selected_,
         ranking=ranking,

@@ -1,7 +1,7 @@
 """Kohavi and John's wrapper: judge subsets of features by a classifier's cross-validation."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from typing import Any, Self
@@ -177,12 +177,13 @@ class WrapperSelector(TableSelector):
 
     def _run(self, search: Search, validation: RepeatedValidation) -> bool:
         """Whether every search finished. Two searches share the time budget."""
-        searches = {
+        by_direction: dict[str, list[Callable[[], None]]] = {
             "forward": [search.forward],
             "backward": [search.backward],
             "both": [search.forward, search.backward],
             "best-first": [partial(search.best_first, self.patience)],
-        }[self.direction]
+        }
+        searches = by_direction[self.direction]
         start, finished = time.monotonic(), True
         for number, run in enumerate(searches, 1):
             if self.time_budget is not None:

@@ -12,7 +12,7 @@ from driftsift.plots.pages.compare import compare_page
 def compare(
     reference: str, new: str, read_options: dict[str, Any], page: str, verdicts: str, **options: Any
 ) -> None:
-    tables = [read_table(source, **read_options) for source in (reference, new)]
-    report = detector.compare(*tables, **options)
-    write_text(page, compare_page(report, *tables))
+    old_rows, new_rows = (read_table(source, **read_options) for source in (reference, new))
+    report = detector.compare(old_rows, new_rows, **options)
+    write_text(page, compare_page(report, old_rows, new_rows, title=f"{new} against {reference}"))
     write_text(verdicts, json.dumps(report.to_dict(), indent=2) + "\n")

@@ -2,6 +2,7 @@
 
 import runpy
 from importlib import import_module
+from typing import Any
 
 from driftsift.drift.findings import Method
 from driftsift.drift.numeric import as_numbers
@@ -23,7 +24,7 @@ def evaluate(
     shard: str,
 ) -> None:
     numbers = as_numbers(store.load_table(table)[0])
-    options = {"window": window, "shifts": shifts, "alpha": alpha, "seed": seed}
+    options: dict[str, Any] = {"window": window, "shifts": shifts, "alpha": alpha, "seed": seed}
     try:
         trials = run_trials(numbers, _find(method, address), trials=range(*batch), **options)
     except InputError as error:

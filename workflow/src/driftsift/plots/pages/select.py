@@ -1,6 +1,6 @@
 """The page for a selection of columns."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping
 
 import pandas as pd
 
@@ -13,7 +13,6 @@ from driftsift.selection.report import SelectionReport
 def select_page(
     report: SelectionReport,
     title: str = "",
-    notes: Sequence[str] = (),
     drifted: Mapping[Hashable, str] | None = None,
     outcome: str | None = None,
     tables: tuple[pd.DataFrame, pd.DataFrame] | None = None,
@@ -26,5 +25,5 @@ def select_page(
     drifted = drifted or {}
     columns = match_columns(*tables).columns if tables else []
     charts = {column.name: contrast(column) for column in columns if column.name in drifted}
-    values = {"notes": notes, "drifted": drifted, "outcome": outcome, "charts": charts}
+    values = {"drifted": drifted, "outcome": outcome, "charts": charts}
     return render("select.jinja", title=title, report=report, **values)

@@ -31,11 +31,13 @@ def inlined(function: Function) -> Function:
     return _with_options(subkernel(function), _nrt=False, forceinline=True)
 
 
-@intrinsic
-def lowest_bit(_: Any, word: Any) -> Any:
+def _lowest_bit(_: Any, word: Any) -> Any:
     """The place of the lowest set bit of a non-zero integer."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.cttz(arguments[0], true_bit)
 
     return word(word), generate
+
+
+lowest_bit: Any = intrinsic(_lowest_bit)

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from driftsift.kernels import int64
 from driftsift.selection.c45.compiled import borrowing_kernel, inlined
 from driftsift.selection.c45.memory import NONE, UNSCORED, Cache, Scoring, Stack
 from driftsift.selection.c45.predict import Descent, Tree, classify
@@ -108,8 +109,8 @@ def _walk(
         if not about.is_nominal or training.many_levels - about.size > TOLERANCE:
             level_limit = training.many_levels - TOLERANCE
 
-    depth = np.int64(0)
-    _enter(stack.frames[0], depth, np.int64(NONE))
+    depth = int64(0)
+    _enter(stack.frames[0], depth, int64(NONE))
     while True:
         frame = stack.frames[depth]
         if frame.branch == NONE:
@@ -159,12 +160,12 @@ def _open(
     frame = stack.frames[depth]
     node = cache.nodes[frame.node]
     frame.branch = frame.branches = 0
-    chosen = np.int64(NONE)
+    chosen = int64(NONE)
     if frame.template != NONE:
         test = cache.nodes[frame.template]
         if test.feature == NONE:
             return
-        feature, threshold, branches = test.feature, test.threshold, np.int64(test.branches)
+        feature, threshold, branches = test.feature, test.threshold, int64(test.branches)
     else:
         if 2 * training.min_leaf_weight - node.weight <= TOLERANCE and node.errors >= TOLERANCE:
             _score(table, training, cache, stack, scoring, depth, subset)
@@ -239,11 +240,11 @@ def _choose(
             averaged += 1
     if averaged == 0:
         return NONE
-    enough, best_ratio, best = total / averaged - GAIN_SLACK, 0.0, np.int64(NONE)
+    enough, best_ratio, best = total / averaged - GAIN_SLACK, 0.0, int64(NONE)
     for at in range(valid):
         split = cache.splits[scoring.valid[at]]
         if (split.gain >= enough) & (split.ratio - best_ratio > TOLERANCE):
-            best_ratio, best = split.ratio, np.int64(scoring.valid[at])
+            best_ratio, best = split.ratio, int64(scoring.valid[at])
     return best
 
 
@@ -289,7 +290,7 @@ def _close(table: Table, training: Training, cache: Cache, stack: Stack, depth: 
 @inlined
 def _heaviest(cache: Cache, stack: Stack, frame: Any) -> int:
     """The last of the heaviest branches."""
-    most, heaviest = 0.0, np.int64(0)
+    most, heaviest = 0.0, int64(0)
     for side in range(frame.branches):
         weight = cache.nodes[stack.branches[frame.first_branch + side].subtree].weight
         if most - weight < TOLERANCE:

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from driftsift.kernels import int64
 from driftsift.selection.c45.compiled import borrowing, inlined
 from driftsift.selection.c45.memory import OutOfRoom, Stack
 from driftsift.selection.c45.table import TOLERANCE
@@ -12,7 +13,7 @@ from driftsift.selection.c45.table import TOLERANCE
 @inlined
 def branch_of(value: float, threshold: float) -> int:
     """The branch of a known value. A nominal test has a threshold of NaN."""
-    return np.int64(value if threshold != threshold else value - threshold >= TOLERANCE)
+    return int64(value if threshold != threshold else value - threshold >= TOLERANCE)
 
 
 @inlined

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from driftsift.kernels import int64
 from driftsift.selection.c45.compiled import borrowing, inlined, lowest_bit
 from driftsift.selection.c45.memory import INVALID, INVALID_BELOW, Scoring
 from driftsift.selection.c45.table import MOST_CODES, TOLERANCE, Table
@@ -81,8 +82,8 @@ def score_feature(
 
 @inlined
 def _xlogx(table: np.ndarray, weight: float) -> float:
-    whole = np.uint64(np.int64(weight))
-    if np.int64(whole) == weight and whole < np.uint64(len(table)):
+    whole = np.uint64(int64(weight))
+    if int64(whole) == weight and whole < np.uint64(len(table)):
         return table[whole]
     return weight * math.log2(weight) if weight >= TOLERANCE else 0.0
 
@@ -122,7 +123,7 @@ def _sort_cells(table: Table, scoring: Scoring, feature: int, rows: int) -> int:
     for at in range(rows):
         row = scoring.rows[at]
         place = np.uint64(places[row.index])
-        if np.int64(place) < known:
+        if int64(place) < known:
             scoring.row_at[place] = at
             word = place >> six
             bits[word] |= one << (place & low)
@@ -143,7 +144,7 @@ def _sort_cells(table: Table, scoring: Scoring, feature: int, rows: int) -> int:
                 cell = scoring.cells[cells]
                 cell.value, cell.label, cell.weight = values[row.index], row.label, row.weight
                 cells += one
-    return np.int64(cells)
+    return int64(cells)
 
 
 @borrowing

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from driftsift.kernels import int64
 from driftsift.selection.c45.compiled import borrowing, inlined
 from driftsift.selection.c45.memory import (
     INVALID_BELOW,
@@ -123,7 +124,7 @@ def training_threshold(table: Table, training: Training, feature: int, midpoint:
 @inlined
 def _newest_child(stack: Stack, frame: Any) -> int:
     """Subtrees are filed under this child, as it has had the least time to gather parents."""
-    newest = np.int64(0)
+    newest = int64(0)
     for side in range(frame.branches):
         child = stack.branches[frame.first_branch + side].subtree
         newest = child if child > newest else newest

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from driftsift import compare
-from driftsift.data.matching import reconcile, tidy_labels
+from driftsift.drift.reconcile import tidy_labels
 
 DAYS = pd.to_datetime(["2024-01-01", "2024-01-02", "2024-01-03"])
 
@@ -12,7 +12,7 @@ def drifts(old, new):
     tables = (
         pd.DataFrame({name: list(v) * 200, "k": 1}) for name, v in (("a_b", old), ("A_B", new))
     )
-    return bool(compare(*reconcile(*tables)).drifted)
+    return bool(compare(*tables).drifted)
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,15 @@
 """Undoing differences between tables that come only from how they were typed or saved."""
 
+import math
 from collections import defaultdict
 
 import numpy as np
 import pandas as pd
 
-from driftsift.data.spellings import MAYBE_MISSING, label_key, name_key
+from driftsift.spellings import MAYBE_MISSING, label_key
 
 _GLANCE = 5000
+_SINGLE_PRECISION = 2**-23
 _MOST_LABELS = 20_000
 _FLAGS = [("yes", "no"), ("y", "n"), ("t", "f"), ("true", "false")]
 _SPREADSHEET_EPOCH = pd.Timestamp("1899-12-30")
@@ -32,9 +34,10 @@ def _relabel(column: pd.Series, changes: dict[object, object]) -> pd.Series:
 
 def _one_spelling(columns: list[pd.Series]) -> list[pd.Series]:
     """Merge "Paris", "PARIS" and "Paris.", unless one table makes real use of two of them."""
-    counts = [{k: n for k, n in column.value_counts().items() if n} for column in columns]
-    if sum(map(len, counts)) > _MOST_LABELS:
+    tallies = [column.value_counts(sort=False) for column in columns]
+    if sum(map(len, tallies)) > _MOST_LABELS:
         return columns
+    counts = [tally[tally > 0].sort_values(ascending=False).to_dict() for tally in tallies]
     groups: dict[str, dict[object, None]] = defaultdict(dict)
     for count in counts:
         for label in count:
@@ -76,29 +79,38 @@ def _as_flags(column: pd.Series) -> pd.Series | None:
     return None
 
 
-def _common_values(column: pd.Series) -> np.ndarray:
-    values, counts = np.unique(column.to_numpy()[:_GLANCE], return_counts=True)
-    return values[(counts > 1) & np.isfinite(values)]
-
-
-def _same_digits(column: pd.Series, other: pd.Series) -> pd.Series:
+def same_digits(old: np.ndarray, new: np.ndarray) -> list[np.ndarray]:
     """Round 0.3333333333 to the other table's 0.3333. A tie that moves is a step to a rank test."""
-    coarse = _common_values(other)
-    if not len(coarse) or not len(fine := _common_values(column)):
-        return column
-    fine, coarse = np.setdiff1d(fine, coarse), np.setdiff1d(coarse, fine)
-    if not len(fine) or not len(coarse):
-        return column
+    if not len(new_ties := _repeated_fractions(new)):
+        return [old, new]
+    old_ties = _repeated_fractions(old)
+    only_old = np.setdiff1d(old_ties, new_ties, assume_unique=True)
+    only_new = np.setdiff1d(new_ties, old_ties, assume_unique=True)
+    if not len(only_old) or not len(only_new):
+        return [old, new]
+    old = _rounded(old, only_old, only_new)
+    only_old = np.intersect1d(only_old, old[:_GLANCE])
+    return [old, _rounded(new, only_new, only_old) if len(only_old) else new]
+
+
+def _repeated_fractions(values: np.ndarray) -> np.ndarray:
+    values = values[:_GLANCE]
+    values = np.sort(values[(values != np.rint(values)) & (values == values)])
+    return np.unique(values[1:][values[1:] == values[:-1]])
+
+
+def _rounded(values: np.ndarray, fine: np.ndarray, coarse: np.ndarray) -> np.ndarray:
     nearest = coarse[np.searchsorted(coarse[:-1] / 2 + coarse[1:] / 2, fine)]
     close = np.abs(fine - nearest) <= 2e-3 * np.abs(fine)
     changes = {
         old: new
         for old, new in zip(fine[close].tolist(), nearest[close].tolist(), strict=True)
-        if any(round(old, decimals) == new for decimals in range(3, 18))
+        if math.isclose(old, new, rel_tol=_SINGLE_PRECISION)
+        or any(round(old, decimals) == new for decimals in range(3, 18))
     }
     if not changes or len(set(changes.values())) < len(changes):
-        return column
-    return column.map(changes).fillna(column)
+        return values
+    return pd.Series(values).map(changes).fillna(pd.Series(values)).to_numpy()
 
 
 def _as_dates(column: pd.Series) -> pd.Series:
@@ -108,10 +120,8 @@ def _as_dates(column: pd.Series) -> pd.Series:
     return column
 
 
-def _reconcile(old: pd.Series, new: pd.Series) -> list[pd.Series]:
-    if old.dtype == new.dtype == np.float64:
-        old = _same_digits(old, new)
-        return [old, _same_digits(new, old)]
+def reconcile(old: pd.Series, new: pd.Series) -> list[pd.Series]:
+    """One column of two tables, with one spelling of each label, flag, gap and date."""
     if "M" in (old.dtype.kind, new.dtype.kind):
         return [_as_dates(old), _as_dates(new)]
     if not _is_labels(old) and not _is_labels(new):
@@ -125,17 +135,6 @@ def _reconcile(old: pd.Series, new: pd.Series) -> list[pd.Series]:
             return [old, new]
     flags = [flags for column in (old, new) if (flags := _as_flags(column)) is not None]
     return flags if len(flags) == 2 else [old, new]
-
-
-def reconcile(reference: pd.DataFrame, new: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Both tables, with one spelling of each label, flag, gap and rounded number."""
-    olds, news = dict(reference.items()), dict(new.items())
-    by_key = {name_key(name): name for name in news if name not in olds}
-    for name in olds:
-        partner = name if name in news else by_key.get(name_key(name))
-        if partner is not None:
-            olds[name], news[partner] = _reconcile(olds[name], news[partner])
-    return pd.DataFrame(olds, copy=False), pd.DataFrame(news, copy=False)
 
 
 def tidy_labels(frame: pd.DataFrame) -> pd.DataFrame:

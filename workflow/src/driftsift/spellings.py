@@ -35,7 +35,7 @@ def label_key(name: object) -> str:
 
 def name_key(name: object) -> str:
     """The same for "weight_kg" and "Weight Kg"."""
-    return re.sub("[ _]", "", label_key(name))
+    return re.sub("[ _\ufeff]", "", label_key(name))
 
 
 def is_number(cell: str) -> bool:

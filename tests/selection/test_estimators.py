@@ -1,0 +1,65 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.model_selection import cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from driftsift import C45Classifier, InputError, SUFilter, WrapperSelector
+
+
+@pytest.mark.filterwarnings("ignore")
+@parametrize_with_checks([C45Classifier(), SUFilter(share=0.5), WrapperSelector()])
+def test_scikit_learns_checks(estimator, check):
+    check(estimator)
+
+
+def test_a_pipeline_takes_a_frame_as_it_is_and_survives_pickling(mixed):
+    X, y = mixed
+    pipeline = make_pipeline(SUFilter(share=0.8), WrapperSelector(), C45Classifier())
+    assert cross_val_score(pipeline, X, y, cv=3).mean() > 0.95
+    loaded = pickle.loads(pickle.dumps(pipeline.fit(X, y)))
+    assert loaded[:-1].get_feature_names_out().tolist() == ["size", "colour"]
+    np.testing.assert_array_equal(loaded.predict_proba(X), pipeline.predict_proba(X))
+
+
+def test_a_weight_counts_as_copies_of_its_row(mixed, rng):
+    X, y = mixed
+    y = np.where(rng.random(len(y)) < 0.2, "maybe", y)
+    weights = rng.integers(4, size=len(y))
+    copies = np.arange(len(y)).repeat(weights)
+    weighted = C45Classifier().fit(X, y, sample_weight=weights)
+    assert weighted.to_text() == C45Classifier().fit(X.iloc[copies], y[copies]).to_text()
+
+
+def test_an_unseen_level_counts_as_missing():
+    tree = C45Classifier().fit(pd.DataFrame({"c": list("aaaaaabb")}), list("xxxxxxyy"))
+    assert tree.to_text() == "c = a: x (6.0)\nc = b: y (2.0)"
+    shares = tree.predict_proba(pd.DataFrame({"c": ["new", None, "b"]}))
+    np.testing.assert_allclose(shares, [[0.75, 0.25], [0.75, 0.25], [0, 1]])
+
+
+def test_a_tree_deeper_than_pythons_stack():
+    y = np.arange(1500 * 30) // 30 % 2
+    X = (np.arange(len(y)) // 30)[:, None]
+    tree = pickle.loads(pickle.dumps(C45Classifier().fit(X, y)))
+    assert max(line.count("|") for line in tree.to_text().splitlines()) > 1000
+    assert tree.score(X, y) == 1
+
+
+@pytest.mark.parametrize(
+    ("estimator", "message"),
+    [
+        (C45Classifier(confidence=0.9), "confidence"),
+        (SUFilter(share=2), "share"),
+        (SUFilter(alpha=0.001), "shuffles"),
+        (WrapperSelector(direction="up"), "direction"),
+        (WrapperSelector(include=["nothing"]), "no feature 'nothing'"),
+        (WrapperSelector(include=["size"], exclude=["size"]), "both"),
+    ],
+)
+def test_a_bad_setting_is_named(mixed, estimator, message):
+    with pytest.raises(InputError, match=message):
+        estimator.fit(*mixed)

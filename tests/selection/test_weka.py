@@ -1,0 +1,55 @@
+"""Live Weka is the oracle. `benchmarks/selection_agreement.py` is the same check on every table."""
+
+import pytest
+
+from driftsift import C45Classifier
+from driftsift.data.prepare import load_table
+from support import needs_weka
+from weka import runner
+from weka.agreement import random_table, same_search, same_text, su_difference, tree_differences
+
+pytestmark = needs_weka
+
+
+def table_for(source):
+    if isinstance(source, int):
+        return random_table(source)
+    X, y = load_table(source)
+    return X.assign(target=y.astype("category"))
+
+
+@pytest.mark.parametrize("source", ["soybean", "vehicle", *range(6)])
+def test_su_trees_and_predictions(source, tmp_path):
+    table = table_for(source)
+    assert su_difference(table, runner.write_arff(table, tmp_path / "table.arff")) < 5.01e-4
+    differences = tree_differences(table, tmp_path)
+    assert (differences["tree"], differences["probabilities"], differences["predictions"]) == (
+        0,
+        0,
+        0,
+    )
+
+
+@pytest.mark.parametrize("direction", ["forward", "backward"])
+@pytest.mark.parametrize("source", ["vote", *range(3)])
+def test_greedy_subsets(source, direction, tmp_path):
+    table = table_for(source)
+    printed = runner.search(runner.write_arff(table, tmp_path / "table.arff"), direction)
+    assert same_search(table, direction, printed)
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        ({"confidence": 0.05}, ["-C", 0.05]),
+        ({"min_leaf_weight": 7}, ["-M", 7]),
+        ({"prune": False}, ["-U"]),
+        ({"raise_subtrees": False}, ["-S"]),
+    ],
+    ids=str,
+)
+def test_tree_options(ours, theirs, tmp_path):
+    table = table_for("heart-c")
+    tree = C45Classifier(**ours).fit(table.iloc[:, :-1], table.iloc[:, -1])
+    printed = runner.tree(runner.write_arff(table, tmp_path / "table.arff"), *theirs)
+    assert same_text(tree.to_text(), printed)

@@ -1,0 +1,137 @@
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.feature_selection import SequentialFeatureSelector
+from sklearn.model_selection import GroupKFold, KFold, TimeSeriesSplit, cross_val_score
+from sklearn.naive_bayes import GaussianNB
+from sklearn.tree import DecisionTreeClassifier
+
+from driftsift import C45Classifier, InputError, WrapperSelector, select_features
+from driftsift.selection.scoring import RepeatedValidation
+from driftsift.selection.search import Search
+from driftsift.selection.validation import stability
+from weka.agreement import random_table
+
+
+class Refitted(C45Classifier):
+    """Not the exact type, so the search refits it for every subset like any other classifier."""
+
+
+def path_of(seed, **options):
+    table = random_table(seed)
+    return WrapperSelector(**options).fit(table.iloc[:, :-1], table.iloc[:, -1]).path_
+
+
+@pytest.mark.parametrize("direction", ["both", "best-first"])
+@pytest.mark.parametrize("seed", range(6))
+def test_neither_the_cache_nor_the_threads_change_a_result(seed, direction):
+    expected = path_of(seed, direction=direction, cache_mb=0)
+    for options in ({}, {"cache_mb": 0.3}, {"n_jobs": 3}):
+        pd.testing.assert_frame_equal(path_of(seed, direction=direction, **options), expected)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_the_cached_search_equals_refitting(seed):
+    options = {"direction": "backward", "max_repeats": 1}
+    pd.testing.assert_frame_equal(
+        path_of(seed, estimator=Refitted(), **options), path_of(seed, **options)
+    )
+
+
+def test_another_classifier_gives_scikit_learns_subset(rng):
+    X = rng.normal(size=(200, 6))
+    y = X[:, 1] + 0.7 * X[:, 4] + rng.normal(0, 0.5, 200) > 0
+    ours = WrapperSelector(GaussianNB(), cv=KFold(5)).fit(X, y)
+    theirs = SequentialFeatureSelector(GaussianNB(), tol=1e-9, cv=KFold(5)).fit(X, y)
+    np.testing.assert_array_equal(ours.get_support(), theirs.get_support())
+
+
+@pytest.mark.parametrize(("cv", "grouped"), [(GroupKFold(4), True), (TimeSeriesSplit(4), False)])
+def test_any_splitter_gives_its_cross_validation_score(mixed, cv, grouped):
+    X, y = mixed
+    groups = np.arange(len(y)) // 10 if grouped else None
+    search = WrapperSelector(cv=cv).fit(X, y, groups=groups)
+    scores = cross_val_score(C45Classifier(), X[search.selected_], y, cv=cv, groups=groups)
+    assert search.score_ == pytest.approx(scores.mean())
+
+
+def test_best_first_with_patience_finds_the_best_of_all_subsets(rng):
+    subsets = [subset for size in range(6) for subset in combinations(range(5), size)]
+    scores = dict(zip(subsets, rng.random(32), strict=True))
+    search = Search(
+        lambda masks: (scores[tuple(np.flatnonzero(mask))] for mask in masks),
+        np.zeros(5, bool),
+        np.ones(5, bool),
+    )
+    search.best_first(patience=32)
+    assert (search.best().score, search.evaluations) == (max(scores.values()), 32)
+
+
+@pytest.mark.parametrize("direction", ["forward", "backward", "best-first"])
+def test_features_forced_in_and_kept_out(mixed, direction):
+    search = WrapperSelector(direction=direction, include=["flag"], exclude=["size"]).fit(*mixed)
+    assert all("flag" in subset and "size" not in subset for subset in search.path_["subset"])
+
+
+def test_no_time_gives_the_starting_subset(mixed):
+    search = WrapperSelector(direction="backward", time_budget=0).fit(*mixed)
+    assert (search.finished_, search.selected_) == (False, mixed[0].columns.tolist())
+
+
+def test_an_interrupted_search_reports_the_best_subset_so_far(mixed, monkeypatch):
+    scores = RepeatedValidation.scores
+
+    def stop_at_pairs(self, subsets):
+        if subsets[0].sum() == 2:
+            raise KeyboardInterrupt
+        return scores(self, subsets)
+
+    monkeypatch.setattr(RepeatedValidation, "scores", stop_at_pairs)
+    report = select_features(mixed[0].assign(y=mixed[1]), "y")
+    assert (report.interrupted, report.selected, report.accuracy) == (True, ["size"], None)
+
+
+def test_backward_search_keeps_both_halves_of_xor(rng):
+    a, b = np.tile([0, 0, 1, 1], 20), np.tile([0, 1], 40)
+    X = pd.DataFrame(rng.integers(2, size=(80, 3)), columns=["n1", "n2", "n3"]).assign(a=a, b=b)
+    assert {"a", "b"} <= set(WrapperSelector(direction="backward").fit(X, a ^ b).selected_)
+    assert {"a", "b"} <= set(select_features(X.assign(y=a ^ b), "y").selected)
+
+
+@pytest.mark.parametrize("estimator", [None, DecisionTreeClassifier(random_state=0)])
+def test_a_string_column_is_selected_with_no_encoding(mixed, estimator):
+    X, _ = mixed
+    assert WrapperSelector(estimator).fit(X, X["colour"] == "green").selected_ == ["colour"]
+
+
+def test_noise_is_reported_near_chance_and_the_searchs_score_as_optimistic(rng):
+    tables = (pd.DataFrame(rng.normal(size=(40, 30))).assign(y=[0, 1] * 20) for _ in range(8))
+    reports = [select_features(table, "y") for table in tables]
+    assert np.mean([report.accuracy for report in reports]) == pytest.approx(0.5, abs=0.08)
+    assert np.mean([report.search_score for report in reports]) > 0.65
+    assert "optimistic" in repr(reports[0])
+
+
+def test_row_identifiers_are_not_selected(mixed):
+    table = mixed[0].assign(y=mixed[1]).sort_values("y")
+    table = table.assign(key=[f"row-{row}" for row in range(200)], number=range(200))
+    assert "key" not in WrapperSelector().fit(table.drop(columns="y"), table["y"]).selected_
+    report = select_features(table, "y")
+    assert (report.selected, list(report.set_aside)) == (["size", "colour"], ["key", "number"])
+
+
+@pytest.mark.parametrize(
+    ("target", "message"),
+    [("size", "continuous"), ("same", "only one class"), ("color", "Did you mean 'colour'")],
+)
+def test_an_unusable_target_is_explained(mixed, target, message):
+    with pytest.raises(InputError, match=message):
+        select_features(mixed[0].assign(same="x"), target)
+
+
+def test_stability_is_one_for_equal_subsets_and_zero_for_random_ones(rng):
+    assert stability([["a", "b"]] * 3, 10) == 1
+    drawn = [rng.choice(20, 5, replace=False).tolist() for _ in range(300)]
+    assert stability(drawn, 20) == pytest.approx(0, abs=0.01)
