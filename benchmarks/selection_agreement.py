@@ -17,7 +17,7 @@ import pandas as pd
 import driftsift as ds
 from timing import MIRROR, show
 from weka import runner
-from weka.agreement import random_table, same_search, su_difference, tree_differences
+from weka.agreement import random_table, search_verdict, su_difference, tree_differences
 
 DIRECTIONS = ("forward", "backward")
 LIMIT_SECONDS = 300
@@ -27,7 +27,7 @@ def weka_search(file: Path, direction: str, cache: Path) -> str:
     answer = cache / f"{file.stem}.{direction}.txt"
     if not answer.exists():
         try:
-            answer.write_text(runner.search(file, direction, LIMIT_SECONDS))
+            answer.write_text(runner.search(file, direction, timeout=LIMIT_SECONDS))
         except subprocess.TimeoutExpired:
             answer.touch()
     return answer.read_text()
@@ -37,7 +37,9 @@ def differences(table: pd.DataFrame, file: Path, cache: Path, scratch: Path) -> 
     row = {"table": file.stem, "su": su_difference(table, file), **tree_differences(table, scratch)}
     for direction in DIRECTIONS:
         printed = weka_search(file, direction, cache)
-        row[direction] = int(not same_search(table, direction, printed)) if printed else None
+        row[direction] = (
+            search_verdict(table, file, direction, printed) if printed else "Weka too slow"
+        )
     print(row, file=sys.stderr)
     return row
 
@@ -60,15 +62,16 @@ def main() -> None:
             file = runner.write_arff(table, scratch / f"random-{seed}.arff")
             generated.append(differences(table, file, scratch, scratch))
 
-    rows = pd.DataFrame(public)
-    if generated:
-        totals = pd.DataFrame(generated).agg(
-            {**dict.fromkeys(rows.columns[1:], "sum"), "su": "max"}
-        )
-        rows.loc[len(rows)] = {"table": f"{len(generated)} random", **totals}
-    show("Differences from Weka (nan: its search passed the time limit)", rows)
-    counts = rows.drop(columns=["table", "su", "ties"])
-    sys.exit(int(counts.any(axis=None) or rows["su"].max() > 5.01e-4))
+    show("Differences from Weka on the public tables", pd.DataFrame(public))
+    rows = pd.DataFrame(public + generated)
+    rows["tables"] = ["public"] * len(public) + ["random"] * len(generated)
+    counts = ["tree", "probabilities", "predictions"]
+    totals = rows.groupby("tables").agg({"su": "max", **dict.fromkeys([*counts, "ties"], "sum")})
+    show("Largest SU error, and numbers of differences", totals.reset_index())
+    verdicts = rows.melt("tables", DIRECTIONS, value_name="verdict")
+    show("Searches", verdicts.groupby(["tables", "verdict"], as_index=False).size())
+    differs = rows[counts].any(axis=None) or verdicts["verdict"].eq("different").any()
+    sys.exit(int(differs or rows["su"].max() > 5.01e-4))
 
 
 if __name__ == "__main__":

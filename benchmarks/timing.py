@@ -1,5 +1,6 @@
 """What every benchmark shares: a timer, the public tables, and one way to print results."""
 
+import math
 import os
 import platform
 import subprocess
@@ -12,6 +13,7 @@ from typing import NamedTuple
 import pandas as pd
 
 ROOT = Path(__file__).parents[1]
+TIMED_OUT = 124
 MIRROR = Path(os.environ.get("DRIFTSIFT_MIRROR", ROOT.parent / "shared" / "datasets"))
 
 
@@ -28,31 +30,38 @@ def best_seconds(call: Callable[[], object], repeats: int = 3) -> float:
 class Cost(NamedTuple):
     seconds: float
     megabytes: float
+    printed: str
 
 
-def run_measured(command: Sequence[object], folder: str | Path, **variables: str) -> Cost:
+def run_measured(
+    command: Sequence[object], folder: str | Path, limit: float = 0, **variables: str
+) -> Cost:
     """A command's wall time, and the peak memory of its largest process. Needs GNU time.
 
     A child of this process would report this process's own peak, so `time` starts it instead.
+    A command that is stopped after `limit` seconds has taken infinitely many.
     """
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     start = time.perf_counter()
     done = subprocess.run(
-        ["time", "--quiet", "--format=\n%M", *map(str, command)],
+        ["time", "--quiet", "--format=\n%M", "timeout", str(limit), *map(str, command)],
         cwd=folder,
         env=os.environ | {"PATH": path} | variables,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.PIPE,
+        capture_output=True,
         text=True,
     )
     seconds = time.perf_counter() - start
+    if done.returncode == TIMED_OUT:
+        return Cost(math.inf, math.nan, "")
     # `compare` and `scan` exit with 1 when they find drift.
     if done.returncode > (command[1] in ("compare", "scan")):
         raise RuntimeError(f"{command} failed:\n{done.stderr[-3000:]}")
-    return Cost(seconds, int(done.stderr.split()[-1]) / 1024)
+    return Cost(seconds, int(done.stderr.split()[-1]) / 1024, done.stdout)
 
 
-def show(title: str, table: pd.DataFrame) -> None:
+def show(title: str, table: pd.DataFrame) -> str:
     """Print `table` as Markdown, under the hardware that produced it."""
-    print(f"\n### {title}\n\n{os.cpu_count()} cores, {platform.machine()}\n")
-    print(table.to_markdown(index=False, floatfmt=".4g"), flush=True)
+    body = table.to_markdown(index=False, floatfmt=".4g", intfmt=",")
+    text = f"\n### {title}\n\n{os.cpu_count()} cores, {platform.machine()}\n\n{body}\n"
+    print(text, flush=True)
+    return text

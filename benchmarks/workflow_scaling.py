@@ -22,7 +22,7 @@ def drift_study(tables: int, shape: tuple[int, int], *options: str, **config: An
         config["runs"] = {"paper": {"drift": {"tables": []}}}
         Path(folder, "config.json").write_text(json.dumps(config))
         command = ["driftsift", "run", "paper_drift", "--configfile=config.json", *options]
-        return list(run_measured(command, folder))
+        return list(run_measured(command, folder)[:2])
 
 
 def main() -> None:

@@ -11,5 +11,5 @@ WEKA = Path("/usr/share/java/weka.jar")
 
 needs_mirror = pytest.mark.skipif(not MIRROR.is_dir(), reason="no mirror in ../shared/datasets")
 needs_weka = pytest.mark.skipif(
-    not (WEKA.is_file() and shutil.which("java")), reason="Debian's weka is not installed"
+    not (WEKA.is_file() and shutil.which("javac")), reason="Debian's weka or a JDK is missing"
 )

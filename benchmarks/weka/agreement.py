@@ -68,10 +68,19 @@ def tree_differences(table: pd.DataFrame, folder: Path) -> dict[str, int]:
     }
 
 
-def same_search(table: pd.DataFrame, direction: str, printed: str) -> bool:
+def search_verdict(table: pd.DataFrame, file: Path, direction: str, printed: str) -> str:
+    """Compare subset and score with what Weka `printed`, and trace a difference to its cause."""
     search = ds.WrapperSelector(direction=direction).fit(table.iloc[:, :-1], table.iloc[:, -1])
-    same_score = abs(search.score_ - runner.merit(printed)) < 5.01e-4
-    return same_score and search.get_support(indices=True).tolist() == runner.selected(printed)
+    chosen = search.get_support(indices=True).tolist()
+
+    def agrees(text: str) -> bool:
+        return chosen == runner.selected(text) and abs(search.score_ - runner.merit(text)) < 5.01e-4
+
+    if agrees(printed):
+        return "same"
+    if not agrees(runner.search(file, direction, "FirstOnTies")):
+        return "different"
+    return "tie moves the score" if chosen == runner.selected(printed) else "tie moves the subset"
 
 
 def su_difference(table: pd.DataFrame, file: Path) -> float:

@@ -2,18 +2,30 @@
 
 import re
 import subprocess
+from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-import arff
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
 
-JAVA = ["java", "-XX:+UseSerialGC", "-Xss64m", "-cp", "/usr/share/java/weka.jar"]
+JAR = "/usr/share/java/weka.jar"
+JAVA = ["java", "-XX:+UseSerialGC", "-Xss64m"]
 J48 = "weka.classifiers.trees.J48"
 
 
+@cache
+def compiled_helpers() -> TemporaryDirectory:
+    folder = TemporaryDirectory()
+    sources = Path(__file__).parent.glob("*.java")
+    subprocess.run(["javac", "-cp", JAR, "-d", folder.name, *sources], check=True)
+    return folder
+
+
 def run(*arguments: object, timeout: float | None = None) -> str:
-    command = [*JAVA, *map(str, arguments)]
+    command = [*JAVA, "-cp", f"{JAR}:{compiled_helpers().name}", *map(str, arguments)]
     done = subprocess.run(command, capture_output=True, text=True, timeout=timeout, check=True)
     # Weka reports most errors by printing them, and exits with 0.
     if not done.stdout.strip():
@@ -22,14 +34,21 @@ def run(*arguments: object, timeout: float | None = None) -> str:
 
 
 def write_arff(frame: pd.DataFrame, path: Path) -> Path:
-    """Write a frame of numbers and Categoricals."""
-    attributes = [
-        (name, list(map(str, column.cat.categories)) if column.dtype == "category" else "NUMERIC")
-        for name, column in frame.items()
-    ]
-    cells = frame.astype(object).where(frame.notna(), None).to_numpy()
+    """Write a frame of numbers and labels. Labels must hold no quotes."""
+    frame = frame.apply(
+        lambda column: column if column.dtype.kind in "if" else column.astype("category")
+    )
     with path.open("w") as file:
-        arff.dump({"relation": "table", "attributes": attributes, "data": cells.tolist()}, file)
+        print("@relation table", file=file)
+        for name, column in frame.items():
+            kind = "numeric"
+            if column.dtype == "category":
+                kind = "{" + ",".join(f'"{level}"' for level in column.cat.categories) + "}"
+            print(f'@attribute "{name}" {kind}', file=file)
+        print("@data", file=file)
+    with path.open("ab") as file:
+        options = pyarrow.csv.WriteOptions(include_header=False, null_string="?")
+        pyarrow.csv.write_csv(pa.Table.from_pandas(frame, preserve_index=False), file, options)
     return path
 
 
@@ -55,11 +74,11 @@ def uncertainties(table: Path) -> np.ndarray:
     return np.array([float(score) for score, _ in sorted(ranked, key=lambda pair: int(pair[1]))])
 
 
-def search(table: Path, direction: str, timeout: float | None = None) -> str:
+def search(table: Path, direction: str, classifier: str = J48, timeout: float | None = None) -> str:
     """What Weka prints for the greedy wrapper search."""
     method = "weka.attributeSelection.GreedyStepwise" + (" -B" if direction == "backward" else "")
     evaluator = "weka.attributeSelection.WrapperSubsetEval"
-    options = ("-B", J48, "-F", 5, "-T", 0.01, "-R", 1)
+    options = ("-B", classifier, "-F", 5, "-T", 0.01, "-R", 1)
     return run(evaluator, "-i", table, "-s", method, *options, timeout=timeout)
 
 
@@ -73,7 +92,6 @@ def merit(printed: str) -> float:
     return float(re.search(r"Merit of best subset found: +(\S+)", printed)[1])
 
 
-def seconds(job: str, table: Path, repeats: int = 1, timeout: float | None = None) -> list[float]:
-    """The least time that a job of Timed.java takes, once Java has started and read the table."""
-    printed = run(Path(__file__).with_name("Timed.java"), job, table, repeats, timeout=timeout)
-    return [float(word) for word in printed.split()]
+def seconds(job: str, table: Path, limit: float = 1e4) -> float:
+    """The least time that a job of Timed.java takes, or infinity if it passes `limit`."""
+    return float(run("Timed", job, table, limit))

@@ -6,7 +6,7 @@ from driftsift import C45Classifier
 from driftsift.data.prepare import load_table
 from support import needs_weka
 from weka import runner
-from weka.agreement import random_table, same_search, same_text, su_difference, tree_differences
+from weka.agreement import random_table, same_text, search_verdict, su_difference, tree_differences
 
 pytestmark = needs_weka
 
@@ -34,8 +34,8 @@ def test_su_trees_and_predictions(source, tmp_path):
 @pytest.mark.parametrize("source", ["vote", *range(3)])
 def test_greedy_subsets(source, direction, tmp_path):
     table = table_for(source)
-    printed = runner.search(runner.write_arff(table, tmp_path / "table.arff"), direction)
-    assert same_search(table, direction, printed)
+    file = runner.write_arff(table, tmp_path / "table.arff")
+    assert search_verdict(table, file, direction, runner.search(file, direction)) != "different"
 
 
 @pytest.mark.parametrize(

@@ -33,7 +33,7 @@ def as_frame(X: Any) -> pd.DataFrame:
             f"Expected a 2D table, got a {array.ndim}D array. "
             "Reshape your data with X.reshape(-1, 1) if it has a single feature."
         )
-    return pd.DataFrame(array, copy=False)
+    return pd.DataFrame(array, copy=False).infer_objects()
 
 
 def encode_column(column: pd.Series) -> tuple[np.ndarray, Levels]:

@@ -15,6 +15,7 @@ from sklearn.utils import get_tags
 
 from driftsift.selection.c45.learner import Learner, Workspace, new_results
 from driftsift.selection.c45.table import Settings, sorted_table, training_set
+from driftsift.selection.classifier import C45Classifier
 from driftsift.selection.encoding import Classes, encode_table
 from driftsift.selection.scoring import FoldTest
 from driftsift.selection.search import BATCH
@@ -68,6 +69,8 @@ class AnyClassifier:
     def __init__(self, frame: pd.DataFrame, classes: Classes, estimator: Any, scoring: Any) -> None:
         self._estimator, self._scorer = estimator, get_scorer(scoring or _accuracy)
         self._y = classes.names.to_numpy().take(classes.labels)
+        if isinstance(estimator, C45Classifier):  # declared classes and their order count there
+            self._y = pd.Categorical.from_codes(classes.labels, classes.names)
         tags = get_tags(estimator).input_tags
         self._frame, self._blocks = frame, None
         if not (isinstance(estimator, Pipeline) or tags.string or tags.categorical):
