@@ -10,6 +10,8 @@ import numba
 import numpy as np
 from filelock import FileLock
 from numba.core.caching import CompileResultCacheImpl, FunctionCache, UserProvidedCacheLocator
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from platformdirs import user_cache_dir
 
 from driftsift.fingerprint import code_digest
@@ -51,6 +53,17 @@ class _SharedCache(FunctionCache):
             super().save_overload(sig, data)
 
 
+class _Unoptimised(JITCodeLibrary):
+    def _optimize_final_module(self) -> None:
+        """Left to the kernel that links it, or nested code is optimised again at every level."""
+
+
+class _SubkernelCompiler(Compiler):
+    def define_pipelines(self) -> Any:
+        self.state.library = _Unoptimised(self.state.targetctx.codegen(), "subkernel")
+        return super().define_pipelines()
+
+
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. As in NumPy, dividing by zero does not raise."""
     compiled = _njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
@@ -64,5 +77,5 @@ def subkernel(function: Function) -> Function:
 
     Leaving out the Python wrapper shortens the first compilation. `.py_func` runs it uncompiled.
     """
-    compiled = _njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
+    compiled = _njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True, pipeline_class=_SubkernelCompiler,)
     return cast(Function, compiled(function))

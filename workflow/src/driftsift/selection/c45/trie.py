@@ -85,7 +85,7 @@ def add_splits(
         share = cache.shares[node.first_share + label]
         scoring.renumbered[share.label] = label
         scoring.tallies[label].total = share.weight
-    count = 0
+    count = int64(0)
     for at in range(len(rows)):
         row, copy = rows[at], scoring.rows[np.uint64(count)]
         copy.index, copy.label, copy.weight = row.index, scoring.renumbered[row.label], row.weight
