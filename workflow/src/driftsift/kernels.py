@@ -77,5 +77,10 @@ def subkernel(function: Function) -> Function:
 
     Leaving out the Python wrapper shortens the first compilation. `.py_func` runs it uncompiled.
     """
-    compiled = _njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True, pipeline_class=_SubkernelCompiler,)
+    compiled = _njit(
+        error_model="numpy",
+        no_cpython_wrapper=True,
+        no_cfunc_wrapper=True,
+        pipeline_class=_SubkernelCompiler,
+    )
     return cast(Function, compiled(function))

@@ -57,7 +57,7 @@ def grow_trees(
     for at in range(len(training.rows)):
         stack.rows[at] = training.rows[at]
     root, used = stack.frames[0], cache.used[0]
-    root.start, root.first_branch, root.has_rows = 0, 0, True
+    root.start, root.first_branch, root.has_rows, root.is_partitioned = 0, 0, True, False
     root.stop = root.top = len(training.rows)
     scoring.effort[0] = 0
 
@@ -67,6 +67,7 @@ def grow_trees(
             continue
         if not reuse:
             used.nodes = used.shares = used.links = used.slots = used.splits = 0
+            root.is_partitioned = False
         if used.nodes == 0:
             add_node(training, cache, stack, root)
         size = 0
@@ -103,11 +104,11 @@ def _walk(
     subset: np.ndarray,
 ) -> int:
     """The pruned tree for one subset of the features. The stack is explicit, for deep trees."""
-    level_limit = np.inf
+    many = 0
     for feature in subset:
         about = table.features[feature]
-        if not about.is_nominal or training.many_levels - about.size > TOLERANCE:
-            level_limit = training.many_levels - TOLERANCE
+        many += about.is_nominal and training.many_levels - about.size <= TOLERANCE
+    level_limit = training.many_levels - TOLERANCE if 0 < many < len(subset) else np.inf
 
     depth = int64(0)
     _enter(stack.frames[0], depth, int64(NONE))
@@ -168,8 +169,8 @@ def _open(
         feature, threshold, branches = test.feature, test.threshold, int64(test.branches)
     else:
         if 2 * training.min_leaf_weight - node.weight <= TOLERANCE and node.errors >= TOLERANCE:
-            _score(table, training, cache, stack, scoring, depth, subset)
-            chosen = _choose(table, cache, scoring, node, subset, level_limit)
+            valid = _valid_splits(table, training, cache, stack, scoring, depth, subset)
+            chosen = _choose(table, cache.splits, scoring.valid[:valid], level_limit)
         if chosen == NONE:
             frame.grown_errors = node.errors
             return
@@ -184,7 +185,8 @@ def _open(
         frame.first_child = cache.splits[chosen].first_child
         return
     fetch_rows(table.values, stack, depth)
-    partition(table.values, stack, frame)
+    if not frame.is_partitioned:
+        partition(table.values, stack, frame)
     frame.first_child = cache.used[0].nodes
     for side in range(branches):
         take_branch(stack, frame, side, stack.frames[depth + 1])
@@ -195,7 +197,7 @@ def _open(
 
 
 @inlined
-def _score(
+def _valid_splits(
     table: Table,
     training: Training,
     cache: Cache,
@@ -203,18 +205,24 @@ def _score(
     scoring: Scoring,
     depth: int,
     subset: np.ndarray,
-) -> None:
-    """See that the node in hand has a score for every feature of `subset`."""
+) -> int:
+    """List and count the valid splits of the node in hand, scoring those that it has not met."""
     frame = stack.frames[depth]
     node = cache.nodes[frame.node]
     if node.first_slot == NONE:
         parent = cache.nodes[stack.frames[depth - 1 if depth else 0].node]
         add_slots(cache, node, parent, len(table.features))
-    slots, missing = cache.slots[node.first_slot :], False
-    for at in range(len(subset)):
-        missing |= slots[subset[at]] == UNSCORED
+    slots = cache.slots[node.first_slot :]
     scoring.effort[0] += len(subset)
-    if missing:
+    while True:
+        valid, missing = 0, False
+        for at in range(len(subset)):
+            slot = slots[subset[at]]
+            scoring.valid[np.uint64(valid)] = slot
+            valid += slot >= 0
+            missing |= slot == UNSCORED
+        if not missing:
+            return valid
         fetch_rows(table.values, stack, depth)
         rows = stack.rows[frame.start : frame.stop]
         scored = add_splits(table, training.min_leaf_weight, cache, scoring, rows, node, subset)
@@ -222,29 +230,24 @@ def _score(
 
 
 @inlined
-def _choose(
-    table: Table, cache: Cache, scoring: Scoring, node: Any, subset: np.ndarray, level_limit: float
-) -> int:
+def _choose(table: Table, splits: np.ndarray, valid: np.ndarray, level_limit: float) -> int:
     """The first split with the best gain ratio among those of at least average gain, or NONE."""
-    slots, valid = cache.slots[node.first_slot :], 0
-    for at in range(len(subset)):
-        slot = slots[subset[at]]
-        scoring.valid[np.uint64(valid)] = slot
-        valid += slot >= 0
     total, averaged = 0.0, 0
-    for at in range(valid):
-        split = cache.splits[scoring.valid[at]]
-        about = table.features[np.uint32(split.feature)]
-        if not about.is_nominal or about.size < level_limit:
-            total += split.gain
-            averaged += 1
+    for at in range(len(valid)):
+        split = splits[valid[at]]
+        if level_limit < np.inf:
+            about = table.features[split.feature]
+            if about.is_nominal and about.size >= level_limit:
+                continue
+        total += split.gain
+        averaged += 1
     if averaged == 0:
         return NONE
     enough, best_ratio, best = total / averaged - GAIN_SLACK, 0.0, int64(NONE)
-    for at in range(valid):
-        split = cache.splits[scoring.valid[at]]
+    for at in range(len(valid)):
+        split = splits[valid[at]]
         if (split.gain >= enough) & (split.ratio - best_ratio > TOLERANCE):
-            best_ratio, best = split.ratio, int64(scoring.valid[at])
+            best_ratio, best = split.ratio, int64(valid[at])
     return best
 
 

@@ -24,8 +24,10 @@ def set_test(stack: Stack, depth: int, feature: int, threshold: float, branches:
         raise OutOfRoom("frames")
     if frame.first_branch + branches >= len(stack.branches):
         raise OutOfRoom("branches")
-    frame.feature, frame.threshold, frame.branches = feature, threshold, branches
-    frame.branch, frame.is_partitioned = 0, False
+    # The root's rows never change, so its partition serves every tree with the same first test.
+    is_same = frame.feature == feature and (frame.threshold == threshold or threshold != threshold)
+    frame.is_partitioned &= depth == 0 and is_same
+    frame.feature, frame.threshold, frame.branches, frame.branch = feature, threshold, branches, 0
     stack.frames[depth + 1].first_branch = frame.first_branch + branches + 1
 
 
@@ -38,27 +40,38 @@ def partition(values: np.ndarray, stack: Stack, frame: Any) -> None:
     branches, rows = stack.branches[frame.first_branch :], stack.rows[frame.start :]
     column, threshold, unknown = values[frame.feature], frame.threshold, frame.branches
     for side in range(unknown + 1):
-        branches[side].stop, branches[side].weight = 0, 0.0
+        branches[side].stop = 0
     for at in range(count):
         value = column[rows[at].index]
         side = branch_of(value, threshold) if value == value else unknown
         stack.sides[at] = side
-        branch = branches[np.uint64(side)]
-        branch.stop += 1
-        branch.weight += rows[at].weight
+        branches[np.uint64(side)].stop += 1
 
-    start, known = frame.top, 0.0
+    start = frame.top
     for side in range(unknown + 1):
         branch = branches[side]
         branch.start, branch.stop, start = start, start, start + branch.stop
-        known += branch.weight if side < unknown else 0.0
-    for side in range(unknown):
-        branches[side].share = branches[side].weight / known
     for at in range(count):
         branch = branches[stack.sides[at]]
         stack.rows[np.uint64(branch.stop)] = rows[at]
         branch.stop += 1
+    if branches[unknown].stop > branches[unknown].start:
+        _weigh_branches(stack.rows, branches[:unknown])
     frame.is_partitioned = True
+
+
+@inlined
+def _weigh_branches(rows: np.ndarray, branches: np.ndarray) -> None:
+    """Weights and shares matter only to rows whose value is missing, and are otherwise stale."""
+    known = 0.0
+    for side in range(len(branches)):
+        weight = 0.0
+        for at in range(branches[side].start, branches[side].stop):
+            weight += rows[np.uint64(at)].weight
+        branches[side].weight = weight
+        known += weight
+    for side in range(len(branches)):
+        branches[side].share = branches[side].weight / known
 
 
 @borrowing
