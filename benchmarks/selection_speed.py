@@ -18,8 +18,8 @@ TABLES = ("audiology", "ionosphere", "soybean", "dermatology", "vehicle")
 BACKWARD = """
 import sys, driftsift as ds
 table = ds.read_table(sys.argv[1])
-search = ds.WrapperSelector(direction="backward", n_jobs=-1).fit(table.iloc[:, :-1], table.iloc[:, -1])
-print(search.n_evaluations_)
+search = ds.WrapperSelector(direction="backward", n_jobs=-1)
+print(search.fit(table.iloc[:, :-1], table.iloc[:, -1]).n_evaluations_)
 """
 
 

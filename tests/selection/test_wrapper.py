@@ -9,8 +9,12 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.tree import DecisionTreeClassifier
 
 from driftsift import C45Classifier, InputError, WrapperSelector, select_features
+from driftsift.selection.c45.table import Settings
+from driftsift.selection.encoding import encode_classes
+from driftsift.selection.models import CachedC45
 from driftsift.selection.scoring import RepeatedValidation
 from driftsift.selection.search import Search
+from driftsift.selection.synthetic import planted_table
 from driftsift.selection.validation import stability
 from weka.agreement import random_table
 
@@ -30,6 +34,20 @@ def test_neither_the_cache_nor_the_threads_change_a_result(seed, direction):
     expected = path_of(seed, direction=direction, cache_mb=0)
     for options in ({}, {"cache_mb": 0.3}, {"n_jobs": 3}):
         pd.testing.assert_frame_equal(path_of(seed, direction=direction, **options), expected)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_cache_scores_every_removal_from_a_wide_table_as_if_it_were_off(seed):
+    """Over 64 features share bits in a survey, and the copies among them tie."""
+    X, y, _ = planted_table(rows=150, features=70, seed=seed)
+    X = X.join(X.iloc[:, :12].add_suffix(" again"))
+    classes, subsets = encode_classes(y, len(y)), ~np.eye(X.shape[1], dtype=bool)
+    errors = np.empty((2, len(subsets)))
+    for row, cache_bytes in zip(errors, (0, 2**26), strict=True):
+        model = CachedC45(X, classes, Settings(), cache_bytes)
+        list(model.on_fold(np.arange(100), np.arange(100, 150))(subsets, row))
+    np.testing.assert_array_equal(*errors)
+    assert len(set(errors[0])) > 2
 
 
 @pytest.mark.parametrize("seed", range(2))

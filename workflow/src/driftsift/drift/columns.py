@@ -1,6 +1,6 @@
 """Match the columns of two tables by name, and decide from their values what each one is."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Collection, Hashable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -70,7 +70,7 @@ def match_columns(
     old, new = dict(reference.items()), dict(window.items())
     matched = set(partners.values())
     added = [name for name in new if name not in matched]
-    known = [*old, *added]
+    known = dict.fromkeys([*old, *added])
     ignored = {find_name(name, known) for name in ([ignore] if isinstance(ignore, str) else ignore)}
     kinds = {find_name(name, known): kind for name, kind in (types or {}).items()}
     for name, kind in kinds.items():
@@ -129,9 +129,10 @@ def match_names(names: Iterable[Hashable], others: Iterable[Hashable]) -> dict[H
     return {name: loose.get(name, name) for name in names if name in exact or name in loose}
 
 
-def find_name(name: Hashable, names: Iterable[Hashable]) -> Hashable:
+def find_name(name: Hashable, names: Collection[Hashable]) -> Hashable:
     """The column that a user means by `name`."""
-    names = list(names)
+    if name in names:
+        return name
     if found := match_names([name], names):
         return found[name]
     raise InputError(f"There is no column named {name!r}. The columns are {_some(names)}.")

@@ -10,7 +10,15 @@ from driftsift.selection.c45.memory import NONE, UNSCORED, Cache, Scoring, Stack
 from driftsift.selection.c45.predict import Descent, Tree, classify
 from driftsift.selection.c45.prune import raised_estimate
 from driftsift.selection.c45.rows import fetch_rows, partition, set_test, take_branch
-from driftsift.selection.c45.table import TOLERANCE, Table, Training
+from driftsift.selection.c45.survey import (
+    EVERY_FEATURE,
+    decisive_features,
+    is_worth_surveying,
+    list_features,
+    recall_subtree,
+    record_subtree,
+)
+from driftsift.selection.c45.table import GAIN_SLACK, TOLERANCE, Table, Training
 from driftsift.selection.c45.trie import (
     add_node,
     add_slots,
@@ -21,8 +29,6 @@ from driftsift.selection.c45.trie import (
     training_threshold,
 )
 
-# A split competes if its gain is at most this far below the average.
-GAIN_SLACK = 1e-3
 # A subtree must make this many fewer training errors than a leaf.
 COLLAPSE_SLACK = 1e-3
 # The simpler tree wins unless its estimate is worse by this much.
@@ -38,6 +44,15 @@ class Holdout(NamedTuple):
     labels: np.ndarray
     predicted: np.ndarray
     no_probabilities: np.ndarray
+
+
+class Walk(NamedTuple):
+    """One tree to grow."""
+
+    subset: np.ndarray
+    level_limit: float  # nominal features with this many levels stay out of the average gain
+    lacking: int
+    is_survey: bool
 
 
 @borrowing_kernel
@@ -59,23 +74,21 @@ def grow_trees(
     root, used = stack.frames[0], cache.used[0]
     root.start, root.first_branch, root.has_rows, root.is_partitioned = 0, 0, True, False
     root.stop = root.top = len(training.rows)
-    scoring.effort[0] = 0
+    scoring.effort[0] = stack.surveyed[0] = 0
 
-    for number in range(len(trees)):
-        tree = trees[number]
-        if tree.root != NONE:
-            continue
+    first = NONE if is_worth_surveying(subsets, scoring.union) and reuse else 0
+    for number in range(first, len(trees)):
         if not reuse:
             used.nodes = used.shares = used.links = used.slots = used.splits = 0
             root.is_partitioned = False
         if used.nodes == 0:
             add_node(training, cache, stack, root)
-        size = 0
-        for feature in range(subsets.shape[1]):
-            scoring.subset[size] = feature
-            size += subsets[number, feature]
-        grown = _walk(table, training, cache, stack, scoring, scoring.subset[:size])
-        node = cache.nodes[grown]
+        size, lacking = list_features(subsets, number, scoring.union, scoring.subset)
+        walk = _plan_walk(table, training, scoring.subset[:size], lacking, number == NONE)
+        grown = _walk(table, training, cache, stack, scoring, walk)
+        if walk.is_survey:
+            continue
+        tree, node = trees[number], cache.nodes[grown]
         if node.test_errors == NONE:
             node.test_errors = _count_errors(table, holdout, cache, descent, grown)
             scoring.effort[0] += len(holdout.rows)
@@ -95,27 +108,28 @@ def _count_errors(table: Table, holdout: Holdout, cache: Cache, descent: Descent
 
 
 @inlined
-def _walk(
-    table: Table,
-    training: Training,
-    cache: Cache,
-    stack: Stack,
-    scoring: Scoring,
-    subset: np.ndarray,
-) -> int:
-    """The pruned tree for one subset of the features. The stack is explicit, for deep trees."""
+def _plan_walk(
+    table: Table, training: Training, subset: np.ndarray, lacking: int, is_survey: bool
+) -> Walk:
     many = 0
     for feature in subset:
         about = table.features[feature]
         many += about.is_nominal and training.many_levels - about.size <= TOLERANCE
     level_limit = training.many_levels - TOLERANCE if 0 < many < len(subset) else np.inf
+    return Walk(subset, level_limit, lacking, is_survey)
 
+
+@inlined
+def _walk(
+    table: Table, training: Training, cache: Cache, stack: Stack, scoring: Scoring, walk: Walk
+) -> int:
+    """The pruned tree for one subset of the features. The stack is explicit, for deep trees."""
     depth = int64(0)
     _enter(stack.frames[0], depth, int64(NONE))
     while True:
         frame = stack.frames[depth]
         if frame.branch == NONE:
-            _open(table, training, cache, stack, scoring, depth, subset, level_limit)
+            _open(table, training, cache, stack, scoring, depth, walk)
         if frame.branch < frame.branches:
             template = frame.template
             if template != NONE:
@@ -138,11 +152,14 @@ def _walk(
         parent.branch += 1
         if parent.template == NONE:
             parent.grown_errors += frame.grown_errors
+            if walk.is_survey:
+                parent.decisive |= frame.decisive
+                record_subtree(cache, stack, frame, subtree)
 
 
 @inlined
 def _enter(frame: Any, node: int, template: int) -> None:
-    frame.node, frame.template, frame.grown_errors = node, template, 0.0
+    frame.node, frame.template, frame.grown_errors, frame.decisive = node, template, 0.0, 0
     frame.branch = frame.unpruned = NONE
 
 
@@ -154,8 +171,7 @@ def _open(
     stack: Stack,
     scoring: Scoring,
     depth: int,
-    subset: np.ndarray,
-    level_limit: float,
+    walk: Walk,
 ) -> None:
     """Give a frame its test and children, or no branches if it is a leaf."""
     frame = stack.frames[depth]
@@ -169,8 +185,16 @@ def _open(
         feature, threshold, branches = test.feature, test.threshold, int64(test.branches)
     else:
         if 2 * training.min_leaf_weight - node.weight <= TOLERANCE and node.errors >= TOLERANCE:
-            valid = _valid_splits(table, training, cache, stack, scoring, depth, subset)
-            chosen = _choose(table, cache.splits, scoring.valid[:valid], level_limit)
+            if recall_subtree(stack, frame, node, walk.lacking):
+                return
+            count = _valid_splits(table, training, cache, stack, scoring, depth, walk.subset)
+            valid = scoring.valid[:count]
+            chosen = _choose(table, cache.splits, valid, walk.level_limit)
+            if walk.is_survey:
+                is_plain = walk.level_limit == np.inf
+                frame.decisive = (
+                    decisive_features(cache.splits, valid, chosen) if is_plain else EVERY_FEATURE
+                )
         if chosen == NONE:
             frame.grown_errors = node.errors
             return
@@ -243,11 +267,11 @@ def _choose(table: Table, splits: np.ndarray, valid: np.ndarray, level_limit: fl
         averaged += 1
     if averaged == 0:
         return NONE
-    enough, best_ratio, best = total / averaged - GAIN_SLACK, 0.0, int64(NONE)
+    enough, to_beat, best = total / averaged - GAIN_SLACK, TOLERANCE, int64(NONE)
     for at in range(len(valid)):
         split = splits[valid[at]]
-        if (split.gain >= enough) & (split.ratio - best_ratio > TOLERANCE):
-            best_ratio, best = split.ratio, int64(valid[at])
+        if (split.gain >= enough) & (split.ratio > to_beat):
+            to_beat, best = split.ratio + TOLERANCE, int64(valid[at])
     return best
 
 

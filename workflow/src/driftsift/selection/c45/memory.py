@@ -44,6 +44,7 @@ NODE = record(
     first_parent="i4",  # a list of the subtrees whose newest child this is
     next_parent="i4",
     test_errors="i4",
+    survey="u2",  # counts only if that record names this node
     has_unknown="?",  # whether any test in the subtree met a missing value
 )
 SHARE = record(label="u4", weight="f8")
@@ -62,12 +63,14 @@ FRAME = record(
     branches="i8",
     branch="i8",  # the one in hand, or NONE before the test is chosen
     grown_errors="f8",
+    decisive="i8",  # in a survey, the features that the subtree depends on
     start="i8",  # its rows on the stack
     stop="i8",
     top="i8",  # the stack is free from here
     has_rows="?",
     is_partitioned="?",
 )
+SURVEY = record(node="i4", subtree="i4", decisive="i8", grown_errors="f8")
 BRANCH = record(start="i8", stop="i8", weight="f8", share="f8", subtree="i8")
 # Weight of one class at one value of a feature.
 CELL = record(value="f8", weight="f8", label="u4")
@@ -99,6 +102,7 @@ class Scoring(NamedTuple):
     bits: np.ndarray
     row_at: np.ndarray
     subset: np.ndarray
+    union: np.ndarray  # of the subsets in hand
     valid: np.ndarray
     effort: np.ndarray  # one counter
 
@@ -110,6 +114,8 @@ class Stack(NamedTuple):
     sides: np.ndarray  # the branch of each row that is being partitioned
     class_weights: np.ndarray  # all zero between uses
     present: np.ndarray
+    surveys: np.ndarray
+    surveyed: np.ndarray  # one counter
 
 
 Arrays = TypeVar("Arrays", bound=NamedTuple)
@@ -138,6 +144,7 @@ def new_scoring(table: Table) -> Scoring:
         bits=np.zeros(words + words // 64 + 1, np.uint64),
         row_at=np.empty(rows, np.uint32),
         subset=np.empty(len(table.features), np.uint32),
+        union=np.empty(len(table.features), bool),
         valid=np.empty(len(table.features), np.uint32),
         effort=np.zeros(1, np.int64),
     )
@@ -152,6 +159,8 @@ def new_stack(table: Table) -> Stack:
         sides=np.empty(rows, np.uint32),
         class_weights=np.zeros(table.classes),
         present=np.empty(table.classes + 1, np.uint32),
+        surveys=np.empty(2**16, SURVEY),
+        surveyed=np.zeros(1, np.int64),
     )
 
 

@@ -34,30 +34,68 @@ def set_test(stack: Stack, depth: int, feature: int, threshold: float, branches:
 @borrowing
 def partition(values: np.ndarray, stack: Stack, frame: Any) -> None:
     """Copy a frame's rows to the top of the stack in order of branch, the unknown ones last."""
-    count = frame.stop - frame.start
-    if frame.top + count > len(stack.rows):
+    if frame.top + frame.stop - frame.start > len(stack.rows):
         raise OutOfRoom("rows")
-    branches, rows = stack.branches[frame.first_branch :], stack.rows[frame.start :]
-    column, threshold, unknown = values[frame.feature], frame.threshold, frame.branches
+    branches, unknown = stack.branches[frame.first_branch :], frame.branches
+    if frame.branches == 2:
+        _deal_to_two(values[frame.feature], stack.rows, branches, stack.sides, frame)
+    else:
+        _deal_to_levels(values[frame.feature], stack.rows, branches, stack.sides, frame)
+    if branches[unknown].stop > branches[unknown].start:
+        _weigh_branches(stack.rows, branches[:unknown])
+    frame.is_partitioned = True
+
+
+@inlined
+def _deal_to_two(
+    column: np.ndarray, stacked: np.ndarray, branches: np.ndarray, sides: np.ndarray, frame: Any
+) -> None:
+    """With so few branches, the counters stay in registers."""
+    rows = stacked[frame.start : frame.stop]
+    threshold = frame.threshold if frame.threshold == frame.threshold else 0.0
+    above = unknown = 0
+    for at in range(len(rows)):
+        value = column[rows[at].index]
+        is_above, is_unknown = value - threshold >= TOLERANCE, value != value
+        sides[at] = is_above + 2 * is_unknown
+        above += is_above
+        unknown += is_unknown
+    first, third = frame.top, frame.top + len(rows) - unknown
+    second = third - above
+    branches[0].start, branches[1].start, branches[2].start = first, second, third
+    for at in range(len(rows)):
+        is_above, is_unknown = sides[at] & 1, sides[at] >> 1
+        place = first + ((second - first) & -is_above) + ((third - first) & -is_unknown)
+        stacked[np.uint64(place)] = rows[at]
+        first, second, third = (
+            first + 1 - is_above - is_unknown,
+            second + is_above,
+            third + is_unknown,
+        )
+    branches[0].stop, branches[1].stop, branches[2].stop = first, second, third
+
+
+@inlined
+def _deal_to_levels(
+    column: np.ndarray, stacked: np.ndarray, branches: np.ndarray, sides: np.ndarray, frame: Any
+) -> None:
+    rows, unknown = stacked[frame.start : frame.stop], frame.branches
     for side in range(unknown + 1):
         branches[side].stop = 0
-    for at in range(count):
+    for at in range(len(rows)):
         value = column[rows[at].index]
-        side = branch_of(value, threshold) if value == value else unknown
-        stack.sides[at] = side
+        side = int64(value if value < unknown else unknown)
+        sides[at] = side
         branches[np.uint64(side)].stop += 1
 
     start = frame.top
     for side in range(unknown + 1):
         branch = branches[side]
         branch.start, branch.stop, start = start, start, start + branch.stop
-    for at in range(count):
-        branch = branches[stack.sides[at]]
-        stack.rows[np.uint64(branch.stop)] = rows[at]
+    for at in range(len(rows)):
+        branch = branches[sides[at]]
+        stacked[np.uint64(branch.stop)] = rows[at]
         branch.stop += 1
-    if branches[unknown].stop > branches[unknown].start:
-        _weigh_branches(stack.rows, branches[:unknown])
-    frame.is_partitioned = True
 
 
 @inlined

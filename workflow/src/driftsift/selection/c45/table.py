@@ -11,6 +11,8 @@ from driftsift.selection.uncertainty import sort_known
 
 # J48's tolerance in comparisons of weights, gains and values.
 TOLERANCE = 1e-6
+# A split competes if its gain is at most this far below the average.
+GAIN_SLACK = 1e-3
 # A feature with at most this many values also gets one-byte codes, so that it can be counted.
 MOST_CODES = 255
 # A nominal feature with this many levels a training row is left out of the average gain.

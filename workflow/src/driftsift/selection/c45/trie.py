@@ -47,7 +47,7 @@ def add_node(training: Training, cache: Cache, stack: Stack, frame: Any) -> None
     node.weight, node.errors = weight, weight - most
     node.estimate = pessimistic_errors(weight, node.errors, training.confidence, training.z)
     node.feature = node.first_slot = node.first_parent = node.test_errors = NONE
-    node.branches, node.has_unknown = 0, False
+    node.branches, node.survey, node.has_unknown = 0, 0, False
     used.nodes += 1
     used.shares += node.classes
 
@@ -85,11 +85,12 @@ def add_splits(
         share = cache.shares[node.first_share + label]
         scoring.renumbered[share.label] = label
         scoring.tallies[label].total = share.weight
-    count = int64(0)
+    count = whole = int64(0)
     for at in range(len(rows)):
         row, copy = rows[at], scoring.rows[np.uint64(count)]
         copy.index, copy.label, copy.weight = row.index, scoring.renumbered[row.label], row.weight
         count += row.weight > 0
+        whole += row.weight == 1
 
     used, slots, scored = cache.used[0], cache.slots[node.first_slot :], 0
     for feature in subset:
@@ -97,7 +98,9 @@ def add_splits(
             if used.splits == len(cache.splits):
                 raise OutOfRoom("splits")
             split = cache.splits[used.splits]
-            verdict = score_feature(table, scoring, feature, count, node, least, split)
+            verdict = score_feature(
+                table, scoring, feature, count, node, least, whole == count, split
+            )
             split.first_child = NONE
             slots[feature] = used.splits if verdict == VALID else verdict
             used.splits += verdict == VALID
