@@ -10,6 +10,7 @@ import sys
 import time
 import warnings
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from threading import Timer
 
@@ -33,31 +34,31 @@ def arrow_reading(path, table):
     return lambda: read_csv(path.with_suffix(".csv")).to_pandas()
 
 
-def scipy_tests(references, windows, times=1):
+def scipy_tests(references, windows):
     from scipy.stats import ks_2samp
 
-    def call():
-        for reference, window in zip(references.T, windows.T, strict=True):
-            ks_2samp(reference, window, method="asymp", nan_policy="omit")
+    policy = "omit" if np.isnan(references).any() else "propagate"
+    return ks_2samp(references, windows, method="asymp", nan_policy=policy)
 
-    call.times = times  # of the call, in the whole job
-    return call
+
+def scipy_compare(path, table):
+    return lambda: scipy_tests(*np.split(as_codes(split(table)[0]), 2))
 
 
 def scipy_swaps(path, table):
     """One feature's window against every reference, vectorised, for one trial."""
-    from scipy.stats import ks_2samp
-
     values = as_codes(split(table)[0])
-    call = partial(ks_2samp, values[:WINDOW, :1], values, method="asymp", nan_policy="omit")
-    call.times = TRIALS * values.shape[1]
+    call = partial(scipy_tests, values, values[:WINDOW, :1])
+    call.times = TRIALS * values.shape[1]  # of the call, in the whole job
     return call
 
 
 def scipy_scan(path, table):
     """KS on each column of one window, against the first fifth."""
     values, fifth = as_codes(split(table)[0]), len(table) // 5
-    return scipy_tests(values[:fifth], values[-scan_window(table) :], SCAN_WINDOWS)
+    call = partial(scipy_tests, values[:fifth], values[-scan_window(table) :])
+    call.times = SCAN_WINDOWS
+    return call
 
 
 def scan_window(table):
@@ -99,8 +100,8 @@ def coded(table):
 
 
 def sklearn_predict(path, table):
-    X, y = coded(table)
-    return partial(sklearn_tree().fit(X, y).predict, X)
+    tree, features = sklearn_tree().fit(*coded(table)), split(table)[0]
+    return lambda: tree.predict(as_codes(features))
 
 
 def our_predict(path, table):
@@ -143,7 +144,7 @@ CONTENDERS = {
     },
     "compare by KS": {
         "driftsift": lambda _, table: lambda: ds.compare(*halves(table), method="ks"),
-        "SciPy": lambda _, table: scipy_tests(*np.split(as_codes(split(table)[0]), 2)),
+        "SciPy": scipy_compare,
     },
     "compare and page": {"driftsift": our_page, "Evidently": partial(evidently_report, page=True)},
     "scan": {"driftsift": our_scan, "SciPy": scipy_scan},
@@ -168,6 +169,8 @@ CONTENDERS = {
 def main(feature, contender, file, limit):
     """Print the seconds of the first call and of the best, or inf for both past the limit."""
     warnings.simplefilter("ignore")
+    if contender == "SciPy":
+        import_module("scipy.stats")  # before the clock starts
     call = CONTENDERS[feature][contender](Path(file), pd.read_parquet(file))
     watch = Timer(float(limit), lambda: (print("inf inf", flush=True), os._exit(0)))
     watch.daemon = True

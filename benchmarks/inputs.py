@@ -47,5 +47,6 @@ def halves(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 def as_codes(features: pd.DataFrame) -> np.ndarray:
     """For peers that take only numbers."""
-    coded = features.apply(lambda c: c if c.dtype.kind == "f" else c.factorize(sort=True)[0])
-    return coded.to_numpy(float)
+    labels = features.select_dtypes(exclude="number")
+    coded = {name: column.factorize(sort=True)[0] for name, column in labels.items()}
+    return (features.assign(**coded) if coded else features).to_numpy(float)

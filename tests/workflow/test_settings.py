@@ -31,6 +31,14 @@ from support import ROOT
         ({"runs": {"paper": {"drift": {"tables": ["brest"]}}}}, "did you mean 'breast'"),
         ({"datasets": {"t": {"file": "t.csv"}}}, "datasets.t.target: this key is required"),
         ({"datasets": {"t": {"target": "y"}}}, "datasets.t: give exactly one of"),
+        (
+            {"comparisons": {"c": {"reference": "a", "new": "b", "read_options": {"sep": ";"}}}},
+            "comparisons.c.read_options: there is no option 'sep'",
+        ),
+        (
+            {"datasets": {"t": {"file": "t.csv", "target": "y", "read_options": {"decimal": ";"}}}},
+            "decimal must be '.' or ','",
+        ),
         ({"datasets": {"a b;": {"file": "t.csv", "target": "y"}}}, "datasets.a b;"),
         (
             {"datasets": {"t": {"file": "t.csv", "target": None, "studies": ["selection"]}}},

@@ -47,7 +47,10 @@ class _SharedCache(FunctionCache):
     class _impl_class(CompileResultCacheImpl):
         _locator_classes = [_ByDigest]
 
+    has_saved = False
+
     def save_overload(self, sig: Any, data: Any) -> None:
+        _SharedCache.has_saved = True
         # Unlocked, two jobs can give one data file to different signatures or processors.
         with FileLock(Path(self.cache_path) / "lock"):
             super().save_overload(sig, data)
@@ -62,6 +65,11 @@ class _SubkernelCompiler(Compiler):
     def define_pipelines(self) -> Any:
         self.state.library = _Unoptimised(self.state.targetctx.codegen(), "subkernel")
         return super().define_pipelines()
+
+
+def has_compiled() -> bool:
+    """Whether this process has added to the cache."""
+    return _SharedCache.has_saved
 
 
 def kernel(function: Function) -> Function:

@@ -3,6 +3,7 @@
 from argparse import Namespace
 
 from driftsift.commands.inputs import check_outputs, read_inputs
+from driftsift.commands.rehearsal import compile_the_rest
 from driftsift.commands.terminal import next_step, section, show, steps, table
 from driftsift.drift.detector import compare
 from driftsift.drift.report import DRIFTED, NEGLIGIBLE, NO_EVIDENCE, NOT_TESTABLE, DriftReport
@@ -64,4 +65,5 @@ def run(options: Namespace) -> int:
             title = f"{options.new} against {options.reference}"
             write_text(options.html, compare_page(report, reference, new, title=title))
     show(report.to_dict() if options.json else report_lines(report))
+    compile_the_rest(selection=False)
     return 1 if report.drifted else 0

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from driftsift.commands.inputs import check_outputs, read_inputs
+from driftsift.commands.rehearsal import compile_the_rest
 from driftsift.commands.terminal import section, show, table
 from driftsift.data.writing import check_writable, write_table
 from driftsift.drift.columns import find_name
@@ -176,4 +177,5 @@ def run(options: Namespace) -> int:
         names = [name for name in original if name in last.selected or name == target]
         write_table(original[names], options.output)
         print(f"Wrote {len(names)} columns to {options.output}", file=sys.stderr)
+    compile_the_rest(selection=True)
     return 0

@@ -18,6 +18,7 @@ from driftsift.spellings import CODE, FORMULA, MAYBE_MISSING, MISSING, name_key
 
 _SAMPLE = 200
 _TOTAL = re.compile(r"(?i)((grand )?totals?|sum|summe|gesamt):?")
+_WORD = "[A-HJ-Za-hj-z].*"  # "i" may begin "inf"
 _PADDING = " \t\r\n\0\xa0\u200b\u3000\ufeff"
 
 
@@ -114,7 +115,11 @@ def _typed(
         if dates is None and not pc.all(fits := looks_like_dates(text)).as_py():
             _refuse_strays(text, fits, "date", rows)
         return dates
-    if pc.mean(looks_like_numbers(sample)).as_py() <= 0.5:
+    # The first test is far cheaper, and settles most labels.
+    if (
+        pc.mean(matches(sample, _WORD)).as_py() >= 0.5
+        or pc.mean(looks_like_numbers(sample)).as_py() <= 0.5
+    ):
         return None
     if pc.any(matches(text, CODE)).as_py() and pc.all(matches(text, r"-?\d+")).as_py():
         return None
@@ -125,9 +130,10 @@ def _typed(
     return _numbers(numbers)
 
 
-def _labels(text: pa.ChunkedArray, lower: pa.ChunkedArray, gaps: set[str]) -> pd.Series:
-    absent = _among(lower, MISSING | gaps)
-    if pc.any(code := pc.equal(text, "NA")).as_py():
+def _labels(text: pa.ChunkedArray, doubtful: pa.ChunkedArray, gaps: set[str]) -> pd.Series:
+    """`doubtful` marks the cells that could stand for a missing value."""
+    absent = _among(pc.ascii_lower(text), MISSING | gaps) if pc.any(doubtful).as_py() else doubtful
+    if pc.any(absent).as_py() and pc.any(code := pc.equal(text, "NA")).as_py():
         # Beside "EU" and "SA", "NA" is a place.
         others = text.filter(pc.invert(absent)).unique()
         if len(others) > 1 and pc.all(matches(others, "[A-Z]{2}")).as_py():
@@ -160,7 +166,8 @@ def to_frame(cells: Cells, options: ReadOptions) -> pd.DataFrame:
     check_names(names)
     lenient = set(map(name_key, options.lenient))
     result: dict[str, object] = {}
-    labels, gaps = {}, set()
+    labels = {}
+    gaps: set[str] = set()
     columns.reverse()
     for name, given in zip(names, cells.names, strict=True):
         column = columns.pop() if len(rows) == len(kept) else columns.pop().filter(kept)
@@ -171,11 +178,12 @@ def to_frame(cells: Cells, options: ReadOptions) -> pd.DataFrame:
         if options.missing:
             column = _blank(column, _among(column, set(options.missing)))
         lower = pc.ascii_lower(column)
-        if pc.all(_among(lower.drop_null(), MISSING), min_count=0).as_py():
+        absent = _among(lower, MISSING | MAYBE_MISSING)
+        found = set(lower.filter(absent).unique().to_pylist())
+        if found <= MISSING and pc.all(pc.or_(absent, column.is_null()), min_count=0).as_py():
             if given:
                 result[name] = np.full(len(rows), np.nan)
             continue
-        absent = _among(lower, MISSING | MAYBE_MISSING)
         try:
             result[name] = _typed(_blank(column, absent), cells, options.dates, rows)
         except InputError as error:
@@ -183,10 +191,10 @@ def to_frame(cells: Cells, options: ReadOptions) -> pd.DataFrame:
                 raise type(error)(f"In column {name!r}: {error}") from None
             result[name] = None
         if result[name] is None:
-            labels[name] = column, lower
+            labels[name] = column, absent
         else:
             # A file that writes "None" for a missing number means the same by it among labels.
-            gaps.update(lower.filter(absent).unique().drop_null().to_pylist())
-    for name, (column, lower) in labels.items():
-        result[name] = _labels(column, lower, gaps)
+            gaps |= found
+    for name, (column, doubtful) in labels.items():
+        result[name] = _labels(column, doubtful, gaps)
     return pd.DataFrame(result, copy=False)

@@ -12,6 +12,7 @@ _GLANCE = 5000
 _SINGLE_PRECISION = 2**-23
 _MOST_LABELS = 20_000
 _FLAGS = [("yes", "no"), ("y", "n"), ("t", "f"), ("true", "false")]
+_MOST_FLAG_SPELLINGS = 6
 _SPREADSHEET_EPOCH = pd.Timestamp("1899-12-30")
 
 
@@ -32,12 +33,21 @@ def _relabel(column: pd.Series, changes: dict[object, object]) -> pd.Series:
     return pd.Series(renamed.take(codes, allow_fill=True), column.index)
 
 
+def _may_be_respelled(labels: pd.Series) -> bool:
+    """A quick look, which spares most columns a loop over their labels."""
+    text = labels.astype("str")
+    if not text.str.isascii().all():
+        return True
+    return not text.str.lower().str.replace(r"[\x00- .]", "", regex=True).is_unique
+
+
 def _one_spelling(columns: list[pd.Series]) -> list[pd.Series]:
     """Merge "Paris", "PARIS" and "Paris.", unless one table makes real use of two of them."""
-    tallies = [column.value_counts(sort=False) for column in columns]
-    if sum(map(len, tallies)) > _MOST_LABELS:
+    distinct = pd.concat(columns).unique()
+    if len(distinct) > _MOST_LABELS or not _may_be_respelled(pd.Series(distinct).dropna()):
         return columns
-    counts = [tally[tally > 0].sort_values(ascending=False).to_dict() for tally in tallies]
+    tallies = (column.value_counts() for column in columns)
+    counts = [tally[tally > 0].to_dict() for tally in tallies]
     groups: dict[str, dict[object, None]] = defaultdict(dict)
     for count in counts:
         for label in count:
@@ -66,7 +76,7 @@ def _as_gaps(column: pd.Series, other: pd.Series) -> pd.Series:
 def _as_flags(column: pd.Series) -> pd.Series | None:
     """The column as 1 and 0, if it holds flags in any spelling."""
     distinct = column.dropna().unique()
-    if len(distinct) > 6:
+    if len(distinct) > _MOST_FLAG_SPELLINGS:
         return None
     if column.dtype.kind in "biuf":
         return column.astype(float) if set(distinct.tolist()) <= {0, 1} else None
@@ -131,7 +141,8 @@ def reconcile(old: pd.Series, new: pd.Series) -> list[pd.Series]:
     )
     if _is_labels(old) and _is_labels(new):
         old, new = _one_spelling([old, new])
-        if old.isin(new.iloc[:_GLANCE].dropna().unique()).any():
+        seen = new.iloc[:_GLANCE].dropna().unique()
+        if len(seen) > _MOST_FLAG_SPELLINGS or old.isin(seen).any():
             return [old, new]
     flags = [flags for column in (old, new) if (flags := _as_flags(column)) is not None]
     return flags if len(flags) == 2 else [old, new]

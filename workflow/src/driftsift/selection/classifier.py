@@ -68,8 +68,13 @@ class C45Classifier(ClassifierMixin, TableEstimator):
         training = training_set(classes.labels, weights, settings)
         if training.rows["weight"].sum() < 1e-6:
             raise InputError("Every row that has a class has a sample weight of zero.")
-        values, self._levels = encode_table(frame)
-        self._tree = fit_tree(sorted_table(values, self._levels, classes), training)
+        values, levels = encode_table(frame)
+        self._tree = fit_tree(sorted_table(values, levels, classes), training)
+
+        # The tree numbers only the features that it tests, so prediction reads no others.
+        tests = self._tree.nodes["feature"]
+        self._tested, tests[tests != NONE] = np.unique(tests[tests != NONE], return_inverse=True)
+        self._levels = [levels[feature] for feature in self._tested]
 
         self._class_names = classes.names
         present = np.flatnonzero(np.bincount(classes.labels + 1)[1:])
@@ -92,12 +97,13 @@ class C45Classifier(ClassifierMixin, TableEstimator):
         """The tree, a line a branch. A leaf shows its class and (training weight/errors)."""
         check_is_fitted(self)
         numbered = [f"x{feature}" for feature in range(self.n_features_in_)]
-        names = getattr(self, "feature_names_in_", numbered)
+        names = np.asarray(getattr(self, "feature_names_in_", numbered))[self._tested].tolist()
         return tree_text(self._tree, names, self._levels, self._class_names)
 
     def _classify(self, X: Any, *, with_probabilities: bool) -> tuple[np.ndarray, np.ndarray]:
         frame = self._checked_frame(X, fitting=False)
-        values, classes = encode_like(frame, self._levels), len(self._class_names)
+        tested = frame if len(self._tested) == frame.shape[1] else frame.take(self._tested, axis=1)
+        values, classes = encode_like(tested, self._levels), len(self._class_names)
         rows = np.arange(len(frame), dtype=np.uint32)
         labels = np.empty(len(frame), np.int32)
         probabilities = np.empty((len(frame) if with_probabilities else 0, classes))
