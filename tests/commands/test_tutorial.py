@@ -1,0 +1,26 @@
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+
+from support import ROOT
+
+
+def test_the_tutorials_commands_print_what_it_shows(tmp_path):
+    text = (ROOT / "docs/tutorial.md").read_text()
+    (tmp_path / "exports.py").write_text(re.search(r"```python\n(.*?)```", text, re.DOTALL)[1])
+    env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    sessions = re.findall(r"```console\n\$ (.*?)\n(.*?)```", text, re.DOTALL)
+    assert len(sessions) == 3
+    for command, shown in sessions:
+        done = subprocess.run(
+            command.split(), cwd=tmp_path, env=env, capture_output=True, text=True
+        )
+        assert done.returncode == (" compare " in command), done.stderr
+        for part in shown.split("...\n"):
+            assert part in done.stdout
+    assert list(pd.read_csv(tmp_path / "kept.csv")) == ["rent", "plan", "left"]
+    assert "look swapped" in (tmp_path / "drift.html").read_text()
