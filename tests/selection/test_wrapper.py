@@ -153,3 +153,12 @@ def test_stability_is_one_for_equal_subsets_and_zero_for_random_ones(rng):
     assert stability([["a", "b"]] * 3, 10) == 1
     drawn = [rng.choice(20, 5, replace=False).tolist() for _ in range(300)]
     assert stability(drawn, 20) == pytest.approx(0, abs=0.01)
+
+
+def test_a_wide_table_is_filtered_then_searched_both_ways(rng):
+    table = pd.DataFrame(rng.normal(size=(300, 150))).add_prefix("x")
+    table["y"] = (table["x70"] > 0.3) & (table["x140"] > 0.3)  # neither alone beats the majority
+    report = select_features(table, "y", folds=2)
+    assert report.columns_searched == 50
+    assert {"x70", "x140"} <= set(report.selected)
+    assert report.accuracy > 0.93

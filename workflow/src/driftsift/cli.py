@@ -128,7 +128,8 @@ def build_parser() -> argparse.ArgumentParser:
         "--direction",
         choices=["auto", "forward", "backward", "both"],
         default="auto",
-        help="backward also keeps columns that only help together; auto is both up to 100 columns",
+        help="backward also keeps columns that only help together; auto is both, after a filter"
+        " if there are over 100 columns",
     )
     select.add_argument(
         "--seconds", type=float, help="stop searching after this long, with the best subset so far"

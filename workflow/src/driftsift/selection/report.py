@@ -22,8 +22,9 @@ from driftsift.selection.validation import (
 )
 from driftsift.selection.wrapper import WrapperSelector
 
-# Backward search scores about half the square of the features. Past this, "auto" leaves it out.
-MOST_FOR_BACKWARD = 100
+# Backward search scores about half the square of the features. Past this many, "auto" filters.
+MOST_UNFILTERED = 100
+KEPT_BY_FILTER = 50
 FEWEST_ROWS = 10
 
 
@@ -36,6 +37,7 @@ class SelectionReport:
     rows: int  # with a class
     rows_without_class: int
     rows_searched: int
+    columns_searched: int
     selected: list[Any]
     ranking: pd.Series  # SU, the best first
     set_aside: dict[Any, str]
@@ -106,6 +108,8 @@ class SelectionReport:
             lines.append(f"Rows left out for having no {self.target}: {self.rows_without_class:,}.")
         if self.rows_searched < self.rows:
             lines.append(f"Each search used a sample of {self.rows_searched:,} rows.")
+        if self.columns_searched < len(self.ranking):
+            lines.append(f"The search used the {self.columns_searched} columns that rank highest.")
         if pd.notna(self.search_score):
             score = f"{self.search_score:.1%}"
             lines.append(f"The search's own score, {score}, is optimistic: it was maximised.")
@@ -143,7 +147,8 @@ def select_features(
     Parameters
     ----------
     direction : one of `WrapperSelector`'s, or "auto": both greedy searches, since only backward
-        search finds features that matter together; forward alone on a very wide table.
+        search finds features that matter together. Of over 100 columns, it searches the 50
+        with the highest SU.
     exclude : columns to leave out. The folds depend only on the target and `seed`.
     keep : columns to search even if they look like identifiers or dates.
     su_filter : a filter to apply before each search.
@@ -161,7 +166,9 @@ def select_features(
     X = X.drop(columns=list(set_aside))
     splits = outer_folds(y, folds, seed)
     if direction == "auto":
-        direction = "both" if X.shape[1] <= MOST_FOR_BACKWARD else "forward"
+        direction = "both"
+        if su_filter is None and X.shape[1] > MOST_UNFILTERED:
+            su_filter = SUFilter(share=KEPT_BY_FILTER / X.shape[1])
     selector = WrapperSelector(
         direction=direction,
         max_rows=max_rows,
@@ -189,6 +196,7 @@ def select_features(
         rows=len(y),
         rows_without_class=len(frame) - len(y),
         rows_searched=min(len(y), max_rows or len(y)),
+        columns_searched=X.shape[1] - len(search.exclude),
         selected=search.selected_,
         ranking=ranking,
         set_aside=set_aside,

@@ -104,12 +104,14 @@ class WrapperSelector(TableSelector):
             frame, classes = frame.iloc[rows], Classes(classes.labels[rows], classes.names)
             groups = None if groups is None else np.asarray(groups)[rows]
         repeats, most, folds = self._repeats(frame, classes.labels, groups)
-        model = self._model(frame, classes, most * folds)
+        # An excluded feature would still take room in every cached node.
+        modelled = allowed if allowed.any() else ~allowed
+        model = self._model(frame.iloc[:, modelled], classes, most * folds)
         validation = RepeatedValidation(model, repeats, most, effective_n_jobs(self.n_jobs))
         bar = tqdm(desc=self.direction, unit=" subsets", leave=False, disable=not self.progress)
 
         def scores(subsets: np.ndarray) -> Iterator[float]:
-            yield from validation.scores(subsets)
+            yield from validation.scores(subsets.compress(modelled, axis=1))
             if self.progress and search.path:
                 last = search.path[-1]
                 bar.set_postfix(features=last.subset.sum(), score=last.score, refresh=False)
