@@ -1,5 +1,6 @@
 """Live Weka is the oracle. `benchmarks/selection_agreement.py` is the same check on every table."""
 
+import pandas as pd
 import pytest
 
 from driftsift import C45Classifier
@@ -53,3 +54,10 @@ def test_tree_options(ours, theirs, tmp_path):
     tree = C45Classifier(**ours).fit(table.iloc[:, :-1], table.iloc[:, -1])
     printed = runner.tree(runner.write_arff(table, tmp_path / "table.arff"), *theirs)
     assert same_text(tree.to_text(), printed)
+
+
+@pytest.mark.parametrize("close", [[1.0000003, 1.000001], [1.000001, 1.0000003]])
+def test_a_threshold_among_values_within_the_tolerance(close, tmp_path):
+    table = pd.DataFrame({"x": close * 4 + [2.0] * 8, "class": ["a"] * 8 + ["b"] * 8})
+    tree = C45Classifier().fit(table[["x"]], table["class"])
+    assert same_text(tree.to_text(), runner.tree(runner.write_arff(table, tmp_path / "t.arff")))

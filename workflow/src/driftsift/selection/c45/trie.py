@@ -110,18 +110,35 @@ def add_splits(
 
 @inlined
 def training_threshold(table: Table, training: Training, feature: int, midpoint: float) -> float:
-    """The largest value in the whole training set that is not above `midpoint`."""
+    """The largest value in the whole training set that is not above `midpoint`.
+
+    Values within the tolerance count as equal, and of those the earliest row's stands.
+    """
     order, values = table.order[feature], table.values[feature]
-    low, high = 0, table.features[feature].known
-    while low < high:
-        middle = (low + high) // 2
-        if values[order[middle]] - midpoint >= TOLERANCE:
-            high = middle
+    stop = _count_below(order, values, table.features[feature].known, midpoint, TOLERANCE)
+    while not training.is_member[order[stop - 1]]:
+        stop -= 1
+    row = order[stop - 1]
+    start = _count_below(order, values, stop, values[row], -TOLERANCE)
+    if start < stop and values[order[start]] != values[row]:
+        for place in range(start, stop):
+            row = order[place] if order[place] < row and training.is_member[order[place]] else row
+    return values[row]
+
+
+@inlined
+def _count_below(
+    order: np.ndarray, values: np.ndarray, stop: int, bound: float, slack: float
+) -> int:
+    """How many of the first `stop` sorted values are less than `slack` above `bound`."""
+    low = int64(0)
+    while low < stop:
+        middle = (low + stop) // 2
+        if values[order[middle]] - bound >= slack:
+            stop = middle
         else:
             low = middle + 1
-    while not training.is_member[order[low - 1]]:
-        low -= 1
-    return values[order[low - 1]]
+    return low
 
 
 @inlined
