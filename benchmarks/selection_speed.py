@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+import warnings
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -37,6 +38,7 @@ def race(job: str, name: str) -> dict[str, object]:
 
 
 def peers() -> None:
+    warnings.filterwarnings("ignore", "The least populated class")
     for job, tables in (("forward", TABLES), ("backward", TABLES), ("tree fit", ["letter"])):
         rows = pd.DataFrame([race(job, name) for name in tables]).set_index("table")
         rows.loc["speed-up (geometric mean)"] = gmean(rows.div(rows["driftsift"], axis=0))
