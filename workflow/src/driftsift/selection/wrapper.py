@@ -106,7 +106,9 @@ class WrapperSelector(TableSelector):
         repeats, most, folds = self._repeats(frame, classes.labels, groups)
         # An excluded feature would still take room in every cached node.
         modelled = allowed if allowed.any() else ~allowed
-        model = self._model(frame.iloc[:, modelled], classes, most * folds)
+        model = self._model(
+            frame if modelled.all() else frame.iloc[:, modelled], classes, most * folds
+        )
         validation = RepeatedValidation(model, repeats, most, effective_n_jobs(self.n_jobs))
         bar = tqdm(desc=self.direction, unit=" subsets", leave=False, disable=not self.progress)
 

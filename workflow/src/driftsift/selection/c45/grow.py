@@ -130,6 +130,8 @@ def _walk(
         frame = stack.frames[depth]
         if frame.branch == NONE:
             _open(table, training, cache, stack, scoring, depth, walk)
+        if frame.template == NONE:
+            _pass_leaves(training, cache, stack, frame)
         if frame.branch < frame.branches:
             template = frame.template
             if template != NONE:
@@ -155,6 +157,24 @@ def _walk(
             if walk.is_survey:
                 parent.decisive |= frame.decisive
                 record_subtree(cache, stack, frame, subtree)
+
+
+@inlined
+def _may_split(training: Training, node: Any) -> bool:
+    return 2 * training.min_leaf_weight - node.weight <= TOLERANCE and node.errors >= TOLERANCE
+
+
+@inlined
+def _pass_leaves(training: Training, cache: Cache, stack: Stack, frame: Any) -> None:
+    """Children that are leaves for every subset need no frame."""
+    branch, errors = frame.branch, frame.grown_errors
+    while branch < frame.branches:
+        child = cache.nodes[np.uint64(frame.first_child + branch)]
+        if _may_split(training, child):
+            break
+        stack.branches[np.uint64(frame.first_branch + branch)].subtree = frame.first_child + branch
+        branch, errors = branch + 1, errors + child.errors
+    frame.branch, frame.grown_errors = branch, errors
 
 
 @inlined
@@ -184,7 +204,7 @@ def _open(
             return
         feature, threshold, branches = test.feature, test.threshold, int64(test.branches)
     else:
-        if 2 * training.min_leaf_weight - node.weight <= TOLERANCE and node.errors >= TOLERANCE:
+        if _may_split(training, node):
             if recall_subtree(stack, frame, node, walk.lacking):
                 return
             count = _valid_splits(table, training, cache, stack, scoring, depth, walk.subset)
@@ -304,8 +324,14 @@ def _close(table: Table, training: Training, cache: Cache, stack: Stack, depth: 
     side = _heaviest(cache, stack, frame)
     branch = stack.branches[frame.first_branch + side].subtree
     limit, raised = cache.nodes[subtree].estimate + PRUNE_SLACK, np.inf
-    if training.raise_subtrees and cache.nodes[branch].feature != NONE:
-        raised = raised_estimate(table.values, training, cache, stack, depth, side, limit)
+    heaviest = cache.nodes[branch]
+    if training.raise_subtrees and heaviest.feature != NONE:
+        if not heaviest.is_raised_exact and heaviest.raised <= limit:
+            heaviest.raised = raised_estimate(
+                table.values, training, cache, stack, depth, side, limit
+            )
+            heaviest.is_raised_exact = heaviest.raised <= limit
+        raised = heaviest.raised
     if leaf.estimate < limit and leaf.estimate < raised + PRUNE_SLACK:
         return frame.node
     if raised < limit:

@@ -37,6 +37,7 @@ NODE = record(
     weight="f8",
     errors="f8",  # on its training rows, as a leaf
     estimate="f8",  # the pessimistic error count of the whole subtree
+    raised="f8",  # the same with all its parent's rows, or a lower bound on that
     first_share="i4",
     classes="i4",
     first_slot="i4",
@@ -45,6 +46,7 @@ NODE = record(
     next_parent="i4",
     test_errors="i4",
     survey="u2",  # counts only if that record names this node
+    is_raised_exact="?",
     has_unknown="?",  # whether any test in the subtree met a missing value
 )
 SHARE = record(label="u4", weight="f8")

@@ -18,13 +18,13 @@ from driftsift.selection.c45.table import TOLERANCE, Training
 
 
 @borrowing
-def pessimistic_errors(weight: float, errors: float, confidence: float, z: float) -> float:
+def pessimistic_errors(weight: float, errors: float, log_confidence: float, z: float) -> float:
     """An upper confidence limit on the errors of a leaf."""
     if weight < TOLERANCE:
         return 0.0
     if errors >= 1:
         return errors + _wilson_margin(weight, errors, z)
-    exact = weight * (1 - math.exp(math.log(confidence) / weight))
+    exact = weight * (1 - math.exp(log_confidence / weight))
     if errors <= 0:
         return exact
     return errors + exact + errors * (_wilson_margin(weight, 1.0, z) - exact)
@@ -127,4 +127,4 @@ def _leaf_increase(
         stack.class_weights[stack.present[at]] = 0.0
         weight += class_weight
         most = class_weight if class_weight > most else most
-    return pessimistic_errors(weight, weight - most, training.confidence, training.z) - before
+    return pessimistic_errors(weight, weight - most, training.log_confidence, training.z) - before

@@ -1,5 +1,6 @@
 """What C4.5 learns from: a table sorted once, and the weights that pick a training set from it."""
 
+import math
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ MANY_LEVELS = 0.3
 FEATURE = np.dtype(
     [
         ("is_nominal", "?"),
+        ("has_near_ties", "?"),  # different numbers within the tolerance
         ("size", "i8"),  # declared levels, or distinct numbers
         ("known", "i8"),  # rows with a value
     ],
@@ -52,7 +54,7 @@ class Training(NamedTuple):
     is_member: np.ndarray  # for each row of the table
     many_levels: float
     min_leaf_weight: float
-    confidence: float
+    log_confidence: float
     z: float
     prune: bool
     raise_subtrees: bool
@@ -76,10 +78,12 @@ def sorted_table(values: np.ndarray, levels: list[Levels], classes: Classes) -> 
         order, known = sort_known(values[feature])
         table.order[feature] = order
         table.places[feature][order] = positions
+        has_near_ties = False
         if declared is None:
             is_first = np.ones(len(known), bool)
             np.not_equal(known[1:], known[:-1], out=is_first[1:])
             size = int(np.count_nonzero(is_first))
+            has_near_ties = (is_first[1:] & (known[1:] <= known[:-1] + 2 * TOLERANCE)).any()
             if size <= MOST_CODES:
                 table.decoded[feature, :size] = known[is_first]
                 table.codes[feature] = size
@@ -87,7 +91,7 @@ def sorted_table(values: np.ndarray, levels: list[Levels], classes: Classes) -> 
         elif (size := len(declared)) <= MOST_CODES:
             table.decoded[feature, :size] = np.arange(size)
             table.codes[feature] = np.fmin(values[feature], size)
-        table.features[feature] = (declared is not None, size, len(known))
+        table.features[feature] = (declared is not None, has_near_ties, size, len(known))
     return table
 
 
@@ -102,7 +106,7 @@ def training_set(labels: np.ndarray, weights: np.ndarray, settings: Settings) ->
         is_member=is_member,
         many_levels=MANY_LEVELS * float(np.maximum(rows["weight"], 1).sum()),
         min_leaf_weight=float(settings.min_leaf_weight),
-        confidence=float(settings.confidence),
+        log_confidence=math.log(settings.confidence),
         z=NormalDist().inv_cdf(1 - settings.confidence),
         prune=bool(settings.prune),
         raise_subtrees=bool(settings.raise_subtrees),

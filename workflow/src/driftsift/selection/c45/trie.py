@@ -45,7 +45,7 @@ def add_node(training: Training, cache: Cache, stack: Stack, frame: Any) -> None
         if share.weight >= most - TIE * weight and share.label < node.majority:
             node.majority = share.label
     node.weight, node.errors = weight, weight - most
-    node.estimate = pessimistic_errors(weight, node.errors, training.confidence, training.z)
+    node.estimate = pessimistic_errors(weight, node.errors, training.log_confidence, training.z)
     node.feature = node.first_slot = node.first_parent = node.test_errors = NONE
     node.branches, node.survey, node.has_unknown = 0, 0, False
     used.nodes += 1
@@ -119,9 +119,8 @@ def training_threshold(table: Table, training: Training, feature: int, midpoint:
     while not training.is_member[order[stop - 1]]:
         stop -= 1
     row = order[stop - 1]
-    start = _count_below(order, values, stop, values[row], -TOLERANCE)
-    if start < stop and values[order[start]] != values[row]:
-        for place in range(start, stop):
+    if table.features[feature].has_near_ties:
+        for place in range(_count_below(order, values, stop, values[row], -TOLERANCE), stop):
             row = order[place] if order[place] < row and training.is_member[order[place]] else row
     return values[row]
 
@@ -181,6 +180,7 @@ def add_subtree(cache: Cache, stack: Stack, frame: Any) -> int:
     node.first_link, node.first_parent, node.test_errors = used.links, NONE, NONE
     unknown = stack.branches[frame.first_branch + frame.branches]
     node.estimate, node.has_unknown = 0.0, unknown.stop > unknown.start
+    node.raised, node.is_raised_exact = 0.0, False
     for side in range(frame.branches):
         child = stack.branches[frame.first_branch + side].subtree
         cache.links[used.links + side] = child
