@@ -22,6 +22,7 @@ rule prepare_table:
 
 
 rule download_table:
+    """A remote table, verified. Compute nodes often have no network."""
     input:
         records=RECORDS,
     output:
@@ -30,7 +31,6 @@ rule download_table:
         "results/logs/tables/{dataset}.log",
     wildcard_constraints:
         dataset=one_of(name for name in settings.datasets if tasks.is_downloaded(name)),
-    """A remote table, verified. Compute nodes often have no network."""
     localrule: True
     params:
         task=with_wildcards(tasks.table),
