@@ -162,3 +162,11 @@ def test_a_wide_table_is_filtered_then_searched_both_ways(rng):
     assert report.columns_searched == 50
     assert {"x70", "x140"} <= set(report.selected)
     assert report.accuracy > 0.93
+
+
+def test_a_tall_table_is_sampled_and_the_report_says_so(rng):
+    table = pd.DataFrame({"x": np.sort(rng.normal(size=3000)), "noise": rng.normal(size=3000)})
+    report = select_features(table.assign(y=table["x"] > 1), "y", max_rows=100)
+    assert (report.rows, report.rows_used, report.rows_searched) == (3000, 2000, 100)
+    assert report.selected == ["x"] and 0.99 < report.accuracy <= 1
+    assert "a sample of 2,000 rows" in repr(report)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from tqdm.auto import tqdm
 
@@ -26,6 +27,8 @@ from driftsift.selection.wrapper import WrapperSelector
 MOST_UNFILTERED = 100
 KEPT_BY_FILTER = 50
 FEWEST_ROWS = 10
+# A search fits thousands of trees and the outer folds a dozen, so those can afford more rows.
+TREE_ROWS_PER_SEARCHED = 20
 
 
 @dataclass(repr=False)
@@ -36,6 +39,7 @@ class SelectionReport:
     direction: str
     rows: int  # with a class
     rows_without_class: int
+    rows_used: int  # for the ranking, the tree and the outer folds
     rows_searched: int
     columns_searched: int
     selected: list[Any]
@@ -67,7 +71,11 @@ class SelectionReport:
         return stability(subsets, len(self.ranking)) if subsets else None
 
     def _pooled(self, count: str) -> float | None:
-        return sum(getattr(fold, count) for fold in self.folds) / self.rows if self.folds else None
+        return (
+            sum(getattr(fold, count) for fold in self.folds) / self.rows_used
+            if self.folds
+            else None
+        )
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values that `json.dumps` accepts."""
@@ -106,6 +114,8 @@ class SelectionReport:
             lines.append(f"{cause}: this is the best subset so far.")
         if self.rows_without_class:
             lines.append(f"Rows left out for having no {self.target}: {self.rows_without_class:,}.")
+        if self.rows_used < self.rows:
+            lines.append(f"The figures come from a sample of {self.rows_used:,} rows.")
         if self.rows_searched < self.rows:
             lines.append(f"Each search used a sample of {self.rows_searched:,} rows.")
         if self.columns_searched < len(self.ranking):
@@ -152,7 +162,8 @@ def select_features(
     exclude : columns to leave out. The folds depend only on the target and `seed`.
     keep : columns to search even if they look like identifiers or dates.
     su_filter : a filter to apply before each search.
-    max_rows : each search uses a sample of at most this many rows. The trees use all.
+    max_rows : each search uses a sample of at most this many rows, and the ranking and the trees
+        one 20 times as large. None is all the rows.
     time_budget : seconds, shared equally by the main search and those of the folds.
 
     Ctrl-C during a search returns the best subset so far, with `interrupted` set.
@@ -163,7 +174,10 @@ def select_features(
     if len(y) < FEWEST_ROWS:
         raise InputError(f"Selection needs {FEWEST_ROWS} rows with a class; there are {len(y)}.")
     set_aside = _set_aside(X, exclude, keep)
-    X = X.drop(columns=list(set_aside))
+    X, rows = X.drop(columns=list(set_aside)), len(y)
+    if max_rows is not None and rows > (most := TREE_ROWS_PER_SEARCHED * max_rows):
+        sample = np.sort(np.random.default_rng(seed).choice(rows, most, replace=False))
+        X, y = X.iloc[sample], y.iloc[sample]
     splits = outer_folds(y, folds, seed)
     if direction == "auto":
         direction = "both"
@@ -193,8 +207,9 @@ def select_features(
     return SelectionReport(
         target=target,
         direction=direction,
-        rows=len(y),
-        rows_without_class=len(frame) - len(y),
+        rows=rows,
+        rows_without_class=len(frame) - rows,
+        rows_used=len(y),
         rows_searched=min(len(y), max_rows or len(y)),
         columns_searched=X.shape[1] - len(search.exclude),
         selected=search.selected_,

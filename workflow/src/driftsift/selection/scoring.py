@@ -41,6 +41,7 @@ class RepeatedValidation:
 
     def close(self) -> None:
         self._pool.shutdown()
+        self._prepared.clear()  # The caches must not wait for the garbage collector.
 
     def scores(self, subsets: np.ndarray) -> Iterator[float]:
         for first in range(0, len(subsets), self._model.batch):
