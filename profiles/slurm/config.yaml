@@ -21,15 +21,10 @@ groups:
   - evaluate_repair=repairs
 group-components: [prepare=10, ks=48, timings=6, folds=40, detectors=48, repairs=8]
 
-# A timing has a node to itself, in place of booking every core.
-set-threads:
-  time_searches: 1
+# Timings have a node to themselves. Each books all its cores, so they run one at a time.
 set-resources:
   time_searches:
     slurm_extra: "'--exclusive'"
-    timed: 1
-resources: [timed=1]
-set-resource-scopes: [timed=local]
 
 # default-resources:
 #   slurm_account: my-account

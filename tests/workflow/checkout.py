@@ -77,7 +77,7 @@ class Checkout:
             file.write(f"{comment}\n")
 
     def start(self, *arguments, **options):
-        cores = [] if "--profile" in arguments else ["--cores=2"]
+        cores = [] if {"--profile", "--report", "--unlock"} & set(arguments) else ["--cores=2"]
         command = [sys.executable, "-m", "snakemake", "--configfile=test.yaml", *cores, *arguments]
         captured = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
         place = {"cwd": self.folder, "env": self.env}

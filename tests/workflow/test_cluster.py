@@ -1,4 +1,5 @@
 import os
+import subprocess
 
 import pytest
 
@@ -23,6 +24,11 @@ IMPATIENT = {
 }
 
 
+def timings_running(project):
+    count = ["pgrep", "--count", "--full", f"^[^ ]*python[^ ]* -P {project.source}/plan/job.py"]
+    return int(subprocess.run(count, capture_output=True, text=True).stdout)
+
+
 @pytest.mark.parametrize("profile", IMPATIENT)
 def test_a_cluster_gives_the_local_tables_though_a_job_is_cancelled(profile, fresh, finished):
     fresh.env["PYTHONPATH"] += os.pathsep + PLUGINS
@@ -35,7 +41,10 @@ def test_a_cluster_gives_the_local_tables_though_a_job_is_cancelled(profile, fre
             cancelled = wait_for(lambda: slurm.jobs("running") or process.poll() is not None)
             assert process.returncode is None, log.read_text()[-6000:]
             slurm.call("scancel", cancelled[0])
-            assert process.wait(600) == 0, log.read_text()[-6000:]
+            timings = set()
+            wait_for(lambda: timings.add(timings_running(fresh)) or process.poll() is not None, 600)
+            assert process.returncode == 0, log.read_text()[-6000:]
+            assert timings == {0, 1}
         finally:
             process.kill()
         assert slurm.jobs("cancelled") == cancelled[:1]

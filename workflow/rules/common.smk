@@ -18,6 +18,8 @@ except InputError as error:
     raise WorkflowError(str(error)) from None
 tasks = Tasks(settings)
 exhibits = Exhibits(tasks)
+# `workflow.cores` raises without --cores, which --report and --unlock are run without.
+ALL_CORES = workflow.resource_settings.cores or 1
 
 
 wildcard_constraints:

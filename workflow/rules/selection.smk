@@ -24,7 +24,7 @@ rule time_searches:
         "results/logs/selection/{dataset}/{filter}_timing_{repeat}.log",
     conda:
         "../../envs/environment.yaml"
-    threads: workflow.cores or 1
+    threads: ALL_CORES
     resources:
         mem_mb=megabytes(per_input_mb=50, base=1000 + settings.selection.cache_mb),
         runtime=minutes(per_input_mb=60),
