@@ -2,7 +2,7 @@
 
     python benchmarks/long_tables.py [--millions 10 100] [--command scan] [--format csv]
 
-Half of the rows are the reference. A few parts are written, and the rest are hard links to them.
+Half of the rows are the reference. No row repeats another, so 100 million need 8 GB of disk.
 """
 
 import argparse
@@ -20,7 +20,6 @@ import pyarrow.parquet
 from timing import run_measured, show
 
 PART_ROWS = 1_000_000
-WRITTEN = 5  # parts of each table
 READ = """
 import sys, pathlib, pyarrow.csv, pyarrow.parquet
 for path in sorted(pathlib.Path(sys.argv[1]).glob("*/*")):
@@ -63,7 +62,7 @@ def main() -> None:
             for side, name in enumerate(("before", "later")):
                 (folder / name).mkdir(parents=True)
                 for place in range(millions // 2):
-                    written = Path(scratch, f"{name}{place % WRITTEN}")
+                    written = Path(scratch, f"{name}{place}")
                     if not written.exists():
                         write(part(2 * place + side, 0.3 * side), written)
                     (folder / name / f"part-{place}.{options.format}").hardlink_to(written)

@@ -64,6 +64,15 @@ def assert_exact(summary, table):
     pd.testing.assert_frame_equal(found.astype(expected.dtypes), expected)
 
 
+@pytest.mark.parametrize("gaps", [0, 150_000])
+def test_a_long_piece_has_its_extremes_with_the_earliest_of_equal_values(gaps):
+    values = pd.Series(np.random.default_rng(0).normal(size=500_000).round(1))
+    values[:gaps] = np.nan
+    tally = Summary.of(values.to_frame("x"), 10).tallies["x"]
+    for end, sign in ((tally.lowest, 1), (tally.highest, -1)):
+        assert end.rows.tolist() == np.argsort(sign * values.to_numpy(), stable=True)[:256].tolist()
+
+
 @pytest.mark.parametrize("name", WRITERS)
 def test_a_file_in_pieces_gives_the_frames_summary(table, tmp_path, name):
     WRITERS[name](table, tmp_path / name)

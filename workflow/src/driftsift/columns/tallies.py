@@ -17,6 +17,7 @@ MOST_COUNTED = 256
 
 _LONGEST_GAP = 12  # bytes in a spelling of a missing value, with some padding
 _HEAD = 2000
+_SORTED_WHOLE = 50_000
 _WORDS = ("label", "code", "nested")
 
 
@@ -69,14 +70,20 @@ def _joined(earlier: Extremes, later: Extremes, sign: int) -> Extremes:
 
 def _extremes(values: np.ndarray, known: Extremes, sign: int) -> Extremes:
     """Those that could displace one of the `known`, which after a while is hardly any."""
-    if len(known.values) < MOST_EXTREMES:
-        rows = np.flatnonzero(values == values)
-    else:
+    if len(known.values) == MOST_EXTREMES:
         bound = known.values[-1]
         end = (np.fmin if sign > 0 else np.fmax).reduce(values)
         if not sign * float(end) < sign * bound:
             return _NONE
         rows = np.flatnonzero(values < bound if sign > 0 else values > bound)
+    elif len(values) > _SORTED_WHOLE:
+        # The first rows set a bound, which spares sorting most of the others.
+        middle = len(values) // 8
+        head = _extremes(values[:middle], known, sign)
+        rest = _extremes(values[middle:], head, sign)
+        return _joined(head, rest._replace(rows=rest.rows + middle), sign)
+    else:
+        rows = np.flatnonzero(values == values)
     signed = sign * values[rows].astype(np.float64)
     if len(rows) > MOST_EXTREMES:
         last = np.partition(signed, MOST_EXTREMES - 1)[MOST_EXTREMES - 1]
