@@ -1,26 +1,26 @@
-"""Evidently as a method of the detector benchmark. It needs the `peers` extra."""
+"""Evidently as a plug-in of the detector benchmark."""
 
+import os
 import warnings
+
+os.environ["DO_NOT_TRACK"] = "1"  # It would report its use to its makers.
 
 from evidently import Report
 from evidently.presets import DataDriftPreset
 
-from driftsift.drift.findings import Findings
-
 
 def evidently(reference, window, alpha, seed):
-    """Evidently's drift report with its default tests and thresholds, so `alpha` is not used."""
+    """Its drift report with the default tests and thresholds. `alpha` stands for the threshold."""
+    names = [name for name in reference if reference[name].count() and window[name].count()]
+    labels = dict.fromkeys(reference[names].select_dtypes(exclude="number"), object)
+    old, new = (side[names].astype(labels).reset_index(drop=True) for side in (reference, window))
     with warnings.catch_warnings(action="ignore"):
-        result = Report([DataDriftPreset()]).run(current_data=window, reference_data=reference)
-    named, evidence = [], dict.fromkeys(reference.columns, 0.0)
+        result = Report([DataDriftPreset()]).run(current_data=new, reference_data=old)
+    p_values = dict.fromkeys(reference, 1.0)
     for metric in result.dict()["metrics"]:
-        settings, value = metric["config"], metric["value"]
-        if "column" in settings:
-            # Small references get p-values and large ones distances. Both are measured against
-            # their threshold, so that columns can be ranked together.
-            ratio = value / settings["threshold"]
-            is_p_value = "p_value" in settings["method"]
-            evidence[settings["column"]] = 1 / max(ratio, 1e-300) if is_p_value else ratio
-            if ratio < 1 if is_p_value else ratio >= 1:
-                named.append(settings["column"])
-    return Findings(named, evidence)
+        if "column" in (settings := metric["config"]):
+            # Small references get p-values and large ones distances.
+            ratio = metric["value"] / settings["threshold"]
+            margin = ratio if "p_value" in settings["method"] else 1 / max(ratio, 1e-300)
+            p_values[settings["column"]] = min(1.0, alpha * margin)
+    return p_values

@@ -13,15 +13,16 @@ import numpy as np
 import pandas as pd
 
 import driftsift as ds
-from driftsift.studies.detectors.real_rows import FAULTS, PAST_DAYS, f1
-from real_tables import STREAMS, load
+from driftsift.studies.detectors.real_rows import FAULTS
+from real_tables import PAST_DAYS, load
 from timing import show
 
 
 def days_of(name, most):
     """Each day's date and rows."""
-    table, parts = load(name), STREAMS[name].units
-    for _, rows in table.frame[table.units < most].groupby(table.units[table.units < most]):
+    table = load(name)
+    parts = table.day_columns
+    for _, rows in table.frame[table.days < most].groupby(table.days[table.days < most]):
         first = rows.iloc[0]
         date = first[parts[0]] if len(parts) == 1 else "{year}-{month}-{day}".format(**first)
         yield str(pd.Timestamp(date).date()), rows
@@ -33,14 +34,15 @@ def size(folder):
 
 def run(name, most, folder):
     monitor, rng, scores = ds.Monitor(folder / "store"), np.random.default_rng(0), []
-    faults, measured = cycle(FAULTS.values()), load(name).measured
+    faults, measured = cycle(FAULTS), load(name).measured
     (folder / "days").mkdir()
     for night, (date, rows) in enumerate(days_of(name, most)):
         path = folder / "days" / f"{date}.parquet"
         due = night >= PAST_DAYS and night % 5 == 0
         if planted := due and next(faults)((rows, rows), measured, rng):
             planted[0].to_parquet(path, index=False)
-            scores.append(f1(monitor.check(path, date).drifted, planted[1]))
+            named, changed = set(monitor.check(path, date).drifted), set(planted[1])
+            scores.append(2 * len(named & changed) / (len(named) + len(changed)))
         rows.to_parquet(path, index=False)
         monitor.check(path, date)
     batches = monitor.history().batches[1:]
@@ -58,7 +60,7 @@ def run(name, most, folder):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tables", nargs="*", default=["nycflights13/flights"], metavar="TABLE")
+    parser.add_argument("tables", nargs="*", default=["flights"], metavar="TABLE")
     parser.add_argument("--days", type=int, default=365)
     parser.add_argument("--keep", type=Path, help="a new folder for the files and the stores")
     options, results = parser.parse_args(), []

@@ -18,7 +18,7 @@ from monitor_nights import days_of
 from real_tables import load
 from timing import show
 
-TABLE = "nycflights13/flights"
+TABLE = "flights"
 READ = """
 import sys
 from pathlib import Path

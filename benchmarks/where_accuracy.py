@@ -13,7 +13,7 @@ import pandas as pd
 
 import driftsift as ds
 import real_tables
-from driftsift.studies.detectors.real_rows import PAST_DAYS, night
+from driftsift.studies.detectors.real_rows import night
 from explanation_tables import TABLES, deal, load, measured, plant
 from timing import show
 
@@ -23,8 +23,9 @@ FAULTS = ["unit", "swap", "shuffle", "missing", "sentinel", "shift", "stuck", "l
 
 def a_night(rng):
     """One day of flights and the 28 before it, which differ from each other by nature."""
-    table = real_tables.load("nycflights13/flights")
-    pair = night(table.frame, table.units, rng.integers(PAST_DAYS, 365))
+    table = real_tables.load("flights")
+    past = real_tables.PAST_DAYS
+    pair = night(table.frame, table.days, rng.integers(past, 365), past)
     return [side.reset_index(drop=True) for side in pair]
 
 

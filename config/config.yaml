@@ -142,8 +142,8 @@ runs:
       <<: &real_rows
         methods: [driftsift, ks_holm, psi]
         shifts: [times_100, swapped, shuffled, quarter_missing, tenth_999]
-        trials: 10
-        tuned_effort: 0.2
+        trials: 30
+        tuned_effort: 0.1
 
   days:
     detectors: &days
@@ -165,7 +165,7 @@ runs:
       <<: *days
       protocol: nightly
       windows: [28] # days in the reference
-      trials: 20
+      trials: 40
 
   streams:
     detectors: &streams

@@ -49,6 +49,22 @@ def test_the_settings_know_the_protocols_shifts(related, protocol):
     assert set(BUILT_IN_SHIFTS[protocol]) == set(set_up(protocol, related(9), ["a"]).shifts)
 
 
+@pytest.mark.parametrize("typed", [True, False])
+def test_only_a_method_that_is_spared_the_keys_is_told_the_units(related, typed):
+    table = related(200).assign(day=np.arange(200) // 10)
+    (trial,) = draw(table, ["none"], 1, "nightly", window=5, units=["day"])
+    seen = []
+
+    def method(reference, window, alpha, seed):
+        seen.append(reference)
+        return np.ones(reference.shape[1])
+
+    for spared in ([], ["day"]):
+        run_trials([trial], partial(judge, method=method, alpha=0.05), typed, spared)
+    assert seen[0].index.tolist() == list(range(50))
+    assert seen[1].index.tolist() == seen[0].day.tolist() and "day" not in seen[1]
+
+
 @pytest.mark.parametrize(("protocol", "window"), [("days", 200), ("nightly", 5)])
 def test_the_real_row_protocols_keep_days_whole_and_in_order(related, protocol, window):
     dates = pd.date_range("2023-12-20", periods=30).strftime("%m/%d/%Y").repeat(10)

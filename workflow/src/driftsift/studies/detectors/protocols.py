@@ -37,10 +37,7 @@ def set_up(
 
 
 def _real_rows(name: str, table: DataFrame, units: Sequence[str], keys: Sequence[str]) -> Protocol:
-    by = table[list(units)]
-    if name != "entities" and len(units) == 1 and is_nominal(table[units[0]]):
-        by = by.apply(pd.to_datetime, format="mixed")
-    labels = real_rows.label_units(by, units)
+    labels = real_rows.label_units(table, units, are_days=name != "entities")
     measured = real_rows.measured_columns(table, [*units, *keys])
 
     def split(table: DataFrame, window: int, rng: Generator) -> real_rows.Pair:
@@ -57,8 +54,8 @@ def _real_rows(name: str, table: DataFrame, units: Sequence[str], keys: Sequence
 
         return shift
 
-    faults = {fault.__name__: as_shift(fault) for fault in real_rows.FAULTS.values()}
-    return Protocol(table, split, faults | {CLEAN: shifts.none})
+    faults = {fault.__name__: as_shift(fault) for fault in real_rows.FAULTS}
+    return Protocol(table.set_axis(labels), split, faults | {CLEAN: shifts.none})
 
 
 def _as_exported(column: pd.Series) -> pd.Series:

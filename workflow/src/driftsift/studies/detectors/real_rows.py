@@ -13,17 +13,16 @@ Pair = tuple[pd.DataFrame, pd.DataFrame]
 Planted = tuple[pd.DataFrame, list[Hashable]]
 Fault = Callable[[Pair, Sequence[Hashable], Generator], Planted | None]
 
-PAST_DAYS = 28
 _NEW_SHARE = 0.25
 _FOLLOWS = 0.5  # the rank correlation without which a shuffle leaves no trace
 _FEWEST_VALUES = 10
 
 
-def label_units(table: pd.DataFrame, by: Sequence[Hashable]) -> np.ndarray:
+def label_units(table: pd.DataFrame, by: Sequence[Hashable], are_days: bool) -> np.ndarray:
     """Number the combinations of these columns in sorted order. A time counts by its date."""
-    keys = [
-        table[name].dt.floor("D") if table[name].dtype.kind == "M" else table[name] for name in by
-    ]
+    keys = [table[name] for name in by]
+    if are_days and len(keys) == 1 and keys[0].dtype.kind not in "iuf":
+        keys = [pd.to_datetime(keys[0], format="mixed").dt.floor("D")]
     return table.groupby(keys, dropna=False).ngroup().to_numpy()
 
 
@@ -35,7 +34,7 @@ def deal(table: pd.DataFrame, units: np.ndarray, rng: Generator, most_rows: int)
     return table[np.isin(units, old)], table[np.isin(units, new)]
 
 
-def night(table: pd.DataFrame, units: np.ndarray, day: int, past: int = PAST_DAYS) -> Pair:
+def night(table: pd.DataFrame, units: np.ndarray, day: int, past: int) -> Pair:
     """One day against those before it. Real storms and holidays make a few alarms right."""
     return table[(units >= day - past) & (units < day)], table[units == day]
 
@@ -96,14 +95,4 @@ def tenth_999(pair: Pair, measured: Sequence[Hashable], rng: Generator) -> Plant
 
 
 # Each returns None if the table has no column that it fits.
-FAULTS: dict[str, Fault] = {
-    "times 100": times_100,
-    "swapped": swapped,
-    "shuffled": shuffled,
-    "a quarter missing": quarter_missing,
-    "a tenth -999": tenth_999,
-}
-
-
-def f1(named: Sequence[Hashable], changed: Sequence[Hashable]) -> float:
-    return 2 * len(set(named) & set(changed)) / (len(named) + len(changed))
+FAULTS: tuple[Fault, ...] = (times_100, swapped, shuffled, quarter_missing, tenth_999)

@@ -30,6 +30,7 @@ class PlantedTrial(NamedTuple):
     window: DataFrame  # after the shift
     changed: list[Hashable]
     seed: int  # for the method
+    units: tuple[pd.Index, pd.Index]  # in a real-row protocol, of each side's rows
 
 
 class TrialScore(NamedTuple):
@@ -63,7 +64,8 @@ def draw_trials(
     """
     for number in trials:
         key = [seed, *table.shape, window, number]
-        clean = [_renumbered(side) for side in split(table, window, np.random.default_rng(key))]
+        sides = split(table, window, np.random.default_rng(key))
+        clean, units = [_renumbered(side) for side in sides], (sides[0].index, sides[1].index)
         method_seed = zlib.crc32(str(key).encode())
         for name, shift in shifts.items():
             for size in [0.0] if name == CLEAN else sizes:
@@ -77,7 +79,9 @@ def draw_trials(
                     sides = hold_out_with_prior(table, classes, window, size, rng)
                     (reference, new), changed = map(_renumbered, sides), list(table.columns)
                 if changed or name == CLEAN:
-                    yield PlantedTrial(name, size, number, reference, new, changed, method_seed)
+                    yield PlantedTrial(
+                        name, size, number, reference, new, changed, method_seed, units
+                    )
 
 
 def run_trials(
@@ -86,17 +90,20 @@ def run_trials(
     typed: bool = True,
     spared: Sequence[str] = (),
 ) -> DataFrame:
-    """A row a trial: `shift, size, trial`, the `TrialScore`, and the CPU `seconds` taken."""
+    """A row a trial: `shift, size, trial`, the `TrialScore`, and the CPU `seconds` taken.
+
+    A method that is `spared` some columns is also told the units, as its frames' index.
+    """
     rows: list[tuple] = []
     for trial in trials:
+        sides = [trial.reference, trial.window]
         if spared:
-            reference, window = (
-                side.drop(columns=spared) for side in (trial.reference, trial.window)
-            )
-            trial = trial._replace(reference=reference, window=window)
+            sides = [side.drop(columns=spared) for side in sides]
         if not typed:
-            reference, window = as_floats(trial.reference, trial.window)
-            trial = trial._replace(reference=reference, window=window)
+            sides = [*as_floats(*sides)]
+        if spared:
+            sides = [side.set_axis(units) for side, units in zip(sides, trial.units, strict=True)]
+        trial = trial._replace(reference=sides[0], window=sides[1])
         start = time.process_time()
         outcome = answer(trial)
         rows.append((*trial[:3], *outcome, time.process_time() - start))

@@ -1,0 +1,6 @@
+# NannyML needs an older pandas than driftsift does.
+channels: [conda-forge, nodefaults]
+dependencies:
+  - python=3.11
+  - pip
+  - pip: [evidently==0.7.23, nannyml==0.13.1, pandas<3]
