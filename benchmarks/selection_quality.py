@@ -7,6 +7,7 @@ import argparse
 import time
 import warnings
 from collections.abc import Callable
+from itertools import product
 
 import pandas as pd
 from boruta import BorutaPy
@@ -79,9 +80,16 @@ def measure(data: Trial, selectors: list[str]) -> list[dict[str, object]]:
     return rows
 
 
-def summary(results: pd.DataFrame) -> pd.DataFrame:
-    return results.groupby(["tables", "selector"], sort=False, as_index=False).agg(
-        **{"mean skill": ("skill", "mean"), "worst": ("skill", "min")},
+def by_table(results: pd.DataFrame) -> pd.DataFrame:
+    """Means over the splits, since the skill on one split of a weak table is off by 5% or more."""
+    tables = results.groupby(["tables", "table", "selector"], sort=False)
+    return tables.mean().assign(**{"worst split": tables["skill"].min()}).reset_index()
+
+
+def summary(tables: pd.DataFrame) -> pd.DataFrame:
+    return tables.groupby(["tables", "selector"], sort=False, as_index=False).agg(
+        **{"mean skill": ("skill", "mean"), "worst table": ("skill", "min")},
+        **{"worst split": ("worst split", "min")},
         **{name: (name, "sum") for name in ("of", "kept", "decoys", "seconds")},
     )
 
@@ -90,19 +98,19 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tables", nargs="+", choices=[*GROUPS], default=["named", "held-out"])
     parser.add_argument("--selectors", nargs="+", choices=[*SELECTORS], default=[*SELECTORS])
-    parser.add_argument("--seed", type=int, default=0, help="of the decoys and the split")
+    parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2], help="of the splits")
     parser.add_argument("--in-order", action="store_true", help="keep the files' order of rows")
     options = parser.parse_args()
     warnings.simplefilter("ignore")
     rows = []
     with threadpool_limits(1):
-        warm_up = trial(NAMED[-1], options.seed)
+        warm_up = trial(NAMED[-1], 0)
         measure(warm_up._replace(X=warm_up.X[:100], y=warm_up.y[:100]), options.selectors)
         for group in options.tables:
-            for source in filter(is_present, GROUPS[group]):
-                data = trial(source, options.seed, options.in_order)
+            for source, seed in product(filter(is_present, GROUPS[group]), options.seeds):
+                data = trial(source, seed, options.in_order)
                 place = {"tables": group, "table": source.name, "of": data.X.shape[1]}
                 rows += [place | row for row in measure(data, options.selectors)]
-    results = pd.DataFrame(rows)
+    results = by_table(pd.DataFrame(rows))
     show("Each table", results)
     show("Skill kept", summary(pd.concat([results, results.assign(tables="all")])))

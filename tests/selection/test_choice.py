@@ -15,6 +15,8 @@ from sklearn.svm import LinearSVC
 
 from driftsift import AutoSelector, C45Classifier, InputError, select_features, select_without_drift
 from driftsift.selection.choice.boosting import BoostedJudge
+from driftsift.selection.choice.evidence import Likeness
+from driftsift.selection.choice.ranks import rank_columns
 
 
 def noise(rng, rows, columns):
@@ -264,3 +266,22 @@ def test_two_fractions_are_classes_for_any_model(sums):
         sums.assign(y=(sums["y"] > 0) / 2), "y", model="linear", scoring="f1_macro", folds=2
     )
     assert report.task == "classification" and report.score > 0.9
+
+
+def test_likeness_is_the_share_of_variation_that_a_column_explains():
+    rng = np.random.default_rng(0)
+    x, kind = rng.normal(size=3000), rng.integers(4, size=3000)
+    frame = pd.DataFrame(
+        {
+            "x": x,
+            "cube": x**3,
+            "noise": rng.normal(size=3000),
+            "kind": pd.Categorical(kind),
+            "finer": pd.Categorical(2 * kind + rng.integers(2, size=3000)),
+        }
+    )
+    likeness = Likeness(rank_columns(frame), np.arange(1, 5), np.arange(3000))
+    assert likeness.of(0) == pytest.approx([1, 0, 0, 0], abs=0.01)
+    assert likeness.of(3) == pytest.approx([0, 0, 1, 1], abs=0.01)
+    # Knowing its pair of levels takes a guess from 1 in 8 to 1 in 2.
+    assert likeness.of(4)[2] == pytest.approx((1 / 2 - 1 / 8) / (1 - 1 / 8), abs=0.01)

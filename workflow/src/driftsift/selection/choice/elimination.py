@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from driftsift.selection.choice.evidence import Evidence, Pair, likeness
+from driftsift.selection.choice.evidence import Evidence, Likeness, Pair
 from driftsift.selection.choice.judges import HeldOut, Judge
 from driftsift.selection.choice.metrics import Metric
 from driftsift.selection.choice.problem import Problem, part
@@ -25,6 +25,8 @@ NOISE_LEVEL, FALSE_DISCOVERIES = 0.025, 0.1
 MOST_STAND_INS = 80
 # "As good" is within this share of the skill, and within this share of the error that is left.
 SKILL_TOLERANCE, ERROR_TOLERANCE, LEAST_TOLERANCE = 0.01, 0.1, 0.001
+# It must hold by this many standard errors. More would keep more columns than Boruta does.
+STANDARD_ERRORS = 1.5
 # Each step keeps this share of the columns, or the smaller one while there are many.
 KEPT_SHARE, KEPT_SHARE_OF_MANY, MANY_COLUMNS = 0.8, 0.65, 20
 # It keeps fewer if more columns than that have, together, at most this share of the gain.
@@ -201,8 +203,9 @@ class Elimination:
         kept: list[int] = []
         twins: list[tuple[float, int]] = []
         is_required = np.isin(trial.columns, self._required)
+        likeness = Likeness(self._problem.ranks, trial.columns, self._rows)
         for column in trial.columns[np.lexsort([-self._gains_of(trial), ~is_required])]:
-            alike = likeness(self._problem.ranks, column, np.array(kept, int), self._rows)
+            alike = likeness.of(column)[np.isin(trial.columns, kept)]
             if column not in self._required and alike.max(initial=0) >= TWIN_LIKENESS:
                 twins.append((alike.max(), column))
             else:
@@ -230,7 +233,7 @@ class Elimination:
         return min(SKILL_TOLERANCE * skill, left)
 
     def _is_safe(self, trial: TriedSubset, best: TriedSubset) -> bool:
-        """Whether it is as good as each larger subset, even after a standard error is taken off."""
+        """Whether it is as good as each larger subset, even less its margin of error."""
         loss, blind = self._evidence.mean(best.losses), self._evidence.mean(self._blind.losses)
         if loss >= blind:
             return True
@@ -239,9 +242,9 @@ class Elimination:
             (best.score - self._blind.score) / (blind - loss),
             (self._perfect - best.score) / max(loss, 1e-12),
         )
+        margin = STANDARD_ERRORS * score_per_loss
         return all(
-            trial.score
-            - score_per_loss * self._evidence.standard_error(trial.losses - other.losses)
+            trial.score - margin * self._evidence.standard_error(trial.losses - other.losses)
             >= other.score - self._tolerance(best)
             for other in self._contenders()
             if len(other.columns) > len(trial.columns)

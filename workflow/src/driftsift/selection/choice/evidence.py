@@ -147,22 +147,36 @@ def _error(values: np.ndarray, units: np.ndarray | None, stride: int) -> float:
     return float(np.sqrt(variance) / len(values)) or np.inf
 
 
-def likeness(ranks: Ranks, column: int, others: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """The share of a column's variation that each of `others` explains, from about 0 to 1."""
-    shares = np.zeros(len(others))
-    own_scores, own_bins = ranks.scores(column, rows), ranks.bins(column, rows)
-    for place, other in enumerate(others):
-        bins = ranks.bins(other, rows)
-        sizes = np.fmax(np.bincount(bins), 1)
-        if ranks.is_nominal[column]:  # Goodman and Kruskal's tau
-            width = own_bins.max() + 1
-            cells, counts = np.unique(bins * width + own_bins, return_counts=True)
-            blind = ((np.bincount(own_bins) / len(rows)) ** 2).sum()
-            informed = (counts**2 / sizes[cells // width]).sum() / len(rows)
-            share = (informed - blind) / max(1 - blind, 1e-9)
+class Likeness:
+    """How far each of some columns explains another, on fixed rows."""
+
+    def __init__(self, ranks: Ranks, columns: np.ndarray, rows: np.ndarray) -> None:
+        self._ranks, self._rows = ranks, rows
+        shape = len(columns), len(rows)
+        bins = np.array([ranks.bins(column, rows) for column in columns], np.intp).reshape(shape)
+        scores = np.array([ranks.scores(column, rows) for column in columns]).reshape(shape)
+        self._scores = scores * ~ranks.is_nominal[columns, None]
+        # One count serves all the columns, since each has its own range of bins.
+        self._widths = bins.max(axis=1) + 1
+        self._bins = (bins + (self._widths.cumsum() - self._widths)[:, None]).ravel()
+        self._owners = np.repeat(np.arange(len(columns)), self._widths)
+        self._sizes = np.fmax(np.bincount(self._bins), 1)
+
+    def of(self, column: int) -> np.ndarray:
+        """The share of its variation that each explains, from about 0 to 1."""
+        count, rows = self._scores.shape
+        if not count:
+            return np.empty(0)
+        if self._ranks.is_nominal[column]:  # Goodman and Kruskal's tau
+            own = self._ranks.bins(column, self._rows)
+            width = own.max() + 1
+            cells, counts = np.unique(self._bins * width + np.tile(own, count), return_counts=True)
+            bins, blind = cells // width, ((np.bincount(own) / rows) ** 2).sum()
+            informed = np.bincount(self._owners[bins], counts**2 / self._sizes[bins]) / rows
+            shares = (informed - blind) / max(1 - blind, 1e-9)
         else:
-            share = (np.bincount(bins, own_scores) ** 2 / sizes).sum() / len(rows)
-            if not ranks.is_nominal[other]:
-                share = max(share, (own_scores @ ranks.scores(other, rows) / len(rows)) ** 2)
-        shares[place] = share - (1 - share) * len(sizes) / len(rows)
-    return shares
+            own = self._ranks.scores(column, self._rows)
+            sums = np.bincount(self._bins, np.tile(own, count))
+            by_bins = np.bincount(self._owners, sums**2 / self._sizes) / rows
+            shares = np.fmax(by_bins, (self._scores @ own / rows) ** 2)
+        return shares - (1 - shares) * self._widths / rows

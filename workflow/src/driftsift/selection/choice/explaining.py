@@ -6,7 +6,7 @@ import numpy as np
 
 from driftsift.selection.choice.choosing import Choice, Chooser
 from driftsift.selection.choice.elimination import noise_level
-from driftsift.selection.choice.evidence import Evidence, likeness
+from driftsift.selection.choice.evidence import Evidence, Likeness
 from driftsift.selection.choice.metrics import Metric
 from driftsift.selection.choice.problem import Problem
 
@@ -24,12 +24,12 @@ def reasons_for_dropping(chooser: Chooser, choice: Choice) -> dict[Hashable, str
     rows, names = problem.sample(problem.rows, ROWS_TO_EXPLAIN), problem.frame.columns
     is_noise = _is_noise(problem, rows) if choice.is_noise is None else choice.is_noise
     is_capped = len(kept) == chooser.method.max_features
-    reasons = {}
+    likeness, reasons = Likeness(problem.ranks, kept, rows), {}
     for column in np.setdiff1d(np.arange(len(names)), kept):
         if is_noise[column]:
             reasons[names[column]] = NOISE
             continue
-        alike = likeness(problem.ranks, column, kept, rows)
+        alike = likeness.of(column)
         if alike.max(initial=0) >= (PLAIN_LIKENESS if is_capped else LEAST_LIKENESS):
             degree = "" if alike.max() >= PLAIN_LIKENESS else "partly "
             reasons[names[column]] = f"{degree}redundant with {names[kept[alike.argmax()]]}"

@@ -6,7 +6,6 @@ import warnings
 from typing import Any
 
 import numpy as np
-from scipy.stats import rankdata
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.metrics import get_scorer, get_scorer_names
 
@@ -130,6 +129,8 @@ def _mean_auc(labels: np.ndarray, probabilities: np.ndarray) -> float:
     areas = []
     for label in present[1:] if len(counts) == 2 else present:
         own, others = counts[label], len(labels) - counts[label]
-        ranks = rankdata(probabilities[:, label])[labels == label]
-        areas.append((ranks.sum(dtype=float) - own * (own + 1) / 2) / (own * others))
+        ordered, mine = np.sort(probabilities[:, label]), probabilities[labels == label, label]
+        mine.sort()  # Searches in order are several times as quick.
+        below = (ordered.searchsorted(mine).sum() + ordered.searchsorted(mine, "right").sum()) / 2
+        areas.append((below - own**2 / 2) / (own * others))
     return float(np.mean(areas))
