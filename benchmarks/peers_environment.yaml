@@ -1,5 +1,5 @@
 # NannyML needs an older pandas than driftsift does.
-channels: [conda-forge, nodefaults]
+channels: [conda-forge]
 dependencies:
   - python=3.11
   - pip
