@@ -45,6 +45,7 @@ def test_a_constant():
     same = column(["on"] * 20, ["on"] * 5)
     assert (same.verdict, same.p_value) == ("no evidence", 1)
     assert column(["on"] * 20, ["off"] * 5).verdict == "drifted"
+    assert column([7] * 20, [8] * 5).reason == "its one value changed from 7 to 8"
 
 
 def test_a_new_category_is_listed_and_alarms_only_when_common():
@@ -110,6 +111,7 @@ def test_column_order_is_not_a_swap(rng):
 
 
 def test_added_and_removed_columns(related):
-    report = compare(related(200).drop(columns="e"), related(50).drop(columns="a").assign(d=9))
+    old, new = related(200).drop(columns="e"), related(50).drop(columns="a").assign(d=9)
+    report = compare(old, new, alpha=0.01)
     assert (report.added, report.removed, report.drifted) == (["e"], ["a"], ["d"])
     assert list(report.table.index) == ["b", "c", "d"]

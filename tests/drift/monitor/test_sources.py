@@ -128,3 +128,10 @@ def test_an_ambiguous_date_in_a_name_is_not_guessed():
 )
 def test_missing_periods_follow_the_schedule(periods, until, missing):
     assert Schedule(periods).missing(datetime.fromisoformat(until)) == missing
+
+
+def test_a_year_and_a_month_cut_a_table_that_has_no_date(tmp_path):
+    table = TABLE.select_dtypes("number").assign(Year=2023, Month=TABLE.index // 300 + 1)
+    table.to_csv(tmp_path / "all.csv", index=False)
+    history = ds.Monitor(tmp_path / "store").update(tmp_path / "all.csv")
+    assert verdicts(history) == expected([f"2023-0{month}" for month in range(1, 6)])

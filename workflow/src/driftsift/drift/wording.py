@@ -120,6 +120,8 @@ def _diagnose_values(
         return "new categories", f"{100 * unseen:.3g}% of values are new categories: {names}"
     levels = np.count_nonzero(old[1:] != old[:-1]) + 1
     if len(values) == 1 and len(new) > 1 and before[0] < 0.9:
+        if levels == 1:
+            return "stuck", f"its one value changed from {_label(column, old[0])} to {label}"
         return "stuck", f"stuck at {label}"
     if outliers := _describe_outliers(column, old):
         return "outliers", outliers

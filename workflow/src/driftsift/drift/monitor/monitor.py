@@ -192,7 +192,7 @@ def _add_periods(
         options.seed,
     )
     run.options = replace(options, time=splitter.time, every=splitter.every)
-    run.notes.append(f"Each {splitter.every} by {splitter.time} is a batch.")
+    run.notes.append(f"Each {splitter.every} is a batch, as dated by {splitter.time}.")
     if splitter.undated:
         run.notes.append(f"{splitter.undated:,} rows have no time, and go with the row before.")
     if unfinished := splitter.open_periods():

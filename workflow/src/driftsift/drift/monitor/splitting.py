@@ -15,7 +15,8 @@ from driftsift.drift.monitor.reading import SAMPLE_ROWS
 from driftsift.errors import InputError
 
 Frames = Callable[[], Iterator[pd.DataFrame]]
-CALENDAR = "year, month, day"  # stands for a time that is spread over those three columns
+# These stand for a time that is spread over such columns.
+_DAYS, _MONTHS = "year, month, day", "year, month"
 _HELD_ROWS = 1_000_000
 _FEWEST_ROWS = 20  # of a typical batch
 _UNITS = {"hour": "m", "day": "D", "week": "D", "month": "M"}
@@ -75,9 +76,10 @@ class Splitter:
 
 
 def _seconds(frame: pd.DataFrame, time: str) -> np.ndarray:
-    if time == CALENDAR:
-        parts = {part: frame[find_name(part, frame.columns)] for part in CALENDAR.split(", ")}
-        frame = pd.DataFrame({time: pd.to_datetime(pd.DataFrame(parts), errors="coerce")})
+    if time in (_DAYS, _MONTHS):
+        parts = {part: frame[find_name(part, frame.columns)] for part in time.split(", ")}
+        dates = pd.to_datetime(pd.DataFrame({"day": 1} | parts), errors="coerce")
+        frame = pd.DataFrame({time: dates})
     name = find_name(time, frame.columns)
     column = type_columns(frame[[name]]).columns[name]
     if column.kind not in ("date", "empty"):
@@ -87,8 +89,9 @@ def _seconds(frame: pd.DataFrame, time: str) -> np.ndarray:
 
 def _find_time(frame: pd.DataFrame) -> str:
     """Calendar parts, or the one date column, or the one by which the rows are in order."""
-    if set(CALENDAR.split(", ")) <= {str(name).lower() for name in frame.columns}:
-        return CALENDAR
+    names = {str(name).lower() for name in frame.columns}
+    if names.issuperset(_DAYS.split(", ")):
+        return _DAYS
     columns = type_columns(frame.iloc[:20_000]).columns.values()
     dates = {str(column.name): column.values for column in columns if column.kind == "date"}
     if len(dates) > 1:
@@ -101,6 +104,8 @@ def _find_time(frame: pd.DataFrame) -> str:
         if not ordered:
             raise InputError(f"Say with --time which of {', '.join(dates)} dates the rows.")
         return ordered[0]
+    if not dates and names.issuperset(_MONTHS.split(", ")):
+        return _MONTHS
     if not dates:
         raise InputError(
             "The table has no date column to cut it into batches. If it is one batch, give --name."
