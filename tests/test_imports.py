@@ -7,7 +7,7 @@ from driftsift.fingerprint import direct_dependencies
 from driftsift.project import PACKAGE
 
 FILES = sorted(PACKAGE.rglob("*.py"))
-BASE = {"display", "errors", "files", "fingerprint", "kernels", "project"}
+BASE = {"auc", "display", "errors", "files", "fingerprint", "kernels", "project"}
 LIBRARY = {"columns", "io", "drift", "selection"}
 # What each part may import besides itself and BASE, as docs/architecture.md draws it.
 ALLOWED = {

@@ -103,3 +103,9 @@ def test_a_time_stored_as_a_number_is_seen_despite_a_few_wrong_values(rng):
     day[1000:1400] += 50
     noise = pd.DataFrame({"walk": rng.normal(size=4000).cumsum(), "year": np.arange(4000) // 800})
     assert has_running_column(noise.assign(day=day)) and not has_running_column(noise)
+
+
+def test_an_interval_holds_only_scores_that_can_be(rng):
+    x, month = rng.normal(size=900), np.arange(900) // 300
+    table = pd.DataFrame({"x": x, "month": month, "y": np.where(month == 2, x < 0, x > 0)})
+    assert select_features(table, "y", time="month").score_interval == (0, 1)

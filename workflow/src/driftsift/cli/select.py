@@ -31,7 +31,7 @@ def _selected_lines(report: SelectionReport) -> list[str]:
     rows = [
         (
             name,
-            *[f"{shares[name]:.0%}"] * has_gains,
+            *["<1%" if shares[name] < 0.005 else f"{shares[name]:.0%}"] * has_gains,
             f"{report.ranking[name]:.3f}",
             "likely a leak" if name in report.leaks else "forced in" * (name in report.included),
         )

@@ -128,7 +128,7 @@ def select_features(
 
     selected = names[choice.columns].tolist()
     perfect = chooser.metric(problem.target, problem.target.perfect(), None)
-    is_forward = problem.times is not None
+    scores, is_forward = [fold.chosen.score for fold in outer], problem.times is not None
     gains = np.full(len(selected), np.nan) if choice.gains is None else choice.gains.clip(0)
     tree = method.model if method.is_c45 else C45Classifier()
     shown = problem.rows if method.is_c45 else problem.sample(problem.rows, max_rows)
@@ -154,7 +154,7 @@ def select_features(
         path=choice.path,
         search_score=choice.score,
         evaluations=choice.evaluations,
-        score_interval=interval([fold.chosen.score for fold in outer], is_forward, perfect),
+        score_interval=interval(scores, is_forward, chooser.metric.worst, perfect),
         score_recent=later.score if later else None,
         accuracy_majority=None
         if whole.target.classes is None

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
-from scipy.stats import rankdata
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
+from driftsift.auc import mean_auc
 from driftsift.columns.matching import Column
 from driftsift.columns.units.resemblance import pooled
 from driftsift.errors import InputError
@@ -38,7 +38,7 @@ def feature_frame(columns: Sequence[Column]) -> pd.DataFrame:
 
 def labels_of(target: Column) -> tuple[np.ndarray, bool]:
     """The reference's labels, then the new ones, and whether they are classes."""
-    labels = np.concatenate([target.reference, target.window])
+    labels = pooled(target)
     if target.kind == "category":
         return _common_levels(labels, target.level_counts()[0], _MOST_CLASSES), True
     labels[np.isinf(labels)] = np.nan
@@ -171,15 +171,7 @@ def scorer(model: Any, rows: pd.DataFrame, labels: np.ndarray | None, rng: Gener
         members = clean > 0
     if not (members.any(axis=0) & ~members.all(axis=0)).any():
         raise InputError("The reference's labels must hold at least two of the model's classes.")
-    return Scorer("AUC", lambda frame: _mean_auc(members, output(frame)), 0.5)
-
-
-def _mean_auc(members: np.ndarray, scores: np.ndarray) -> float:
-    """Each class against the rest, by Mann and Whitney's U."""
-    inside = members.sum(axis=0)
-    pairs = inside * (len(members) - inside)
-    wins = (rankdata(scores, axis=0) * members).sum(axis=0) - inside * (inside + 1) / 2
-    return float(np.mean(wins[pairs > 0] / pairs[pairs > 0]))
+    return Scorer("AUC", lambda frame: mean_auc(members, output(frame)), 0.5)
 
 
 def _common_levels(values: np.ndarray, counts: np.ndarray, most: int) -> np.ndarray:

@@ -9,12 +9,14 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.metrics import get_scorer, get_scorer_names
 
+from driftsift.auc import mean_auc
 from driftsift.errors import InputError
 from driftsift.selection.choice.target import CLASSIFICATION, REGRESSION, Target
 
 _FOR_QUANTITIES = ("r2", "explained_variance", "_error", "_deviance", "d2_tweedie", "d2_pinball")
 # These judge a rare class, so that one counts as positive unless the labels say otherwise.
 _OF_THE_POSITIVE_CLASS = ("average_precision", "f1", "jaccard", "precision", "recall")
+_NEVER_NEGATIVE = ("auc", "accuracy", *_OF_THE_POSITIVE_CLASS)
 # Threads share the warning filters, so only one at a time may change them.
 _QUIET = threading.Lock()
 
@@ -39,6 +41,8 @@ class Metric:
             scoring = {0: "r2", 2: "roc_auc"}.get(classes, "roc_auc_ovr")
         self.name = scoring if isinstance(scoring, str) else getattr(scoring, "__name__", "score")
         self._scoring, self._classes = scoring, target.classes
+        is_share = isinstance(scoring, str) and any(part in scoring for part in _NEVER_NEGATIVE)
+        self.worst = 0.0 if is_share else -np.inf
         self.positive = None  # the class that the metric is about, if it is about one
         if scoring in _OF_THE_POSITIVE_CLASS and target.classes is not None and classes == 2:
             is_flag = set(target.classes) in ({0, 1}, {-1, 1})
@@ -47,7 +51,9 @@ class Metric:
     def __call__(self, truth: Target, predicted: np.ndarray, weights: np.ndarray | None) -> float:
         """NaN where these rows do not define it."""
         if self._scoring in ("roc_auc", "roc_auc_ovr") and weights is None:
-            return _mean_auc(truth.values, predicted)
+            first = int(predicted.shape[1] == 2)  # Two classes have one area.
+            members = np.arange(first, predicted.shape[1])[:, None] == truth.values
+            return mean_auc(members.T, predicted[:, first:])
         if self._scoring == "r2":
             mean = np.average(truth.values, weights=weights)
             spread = np.average((truth.values - mean) ** 2, weights=weights)
@@ -115,22 +121,3 @@ class _KnownClasses(ClassifierMixin, BaseEstimator):
 
     def predict_proba(self, predicted: np.ndarray) -> np.ndarray:
         return predicted
-
-
-def _mean_auc(labels: np.ndarray, probabilities: np.ndarray) -> float:
-    """Of each class that is present against the rest, by the Mann-Whitney statistic.
-
-    A search needs hundreds, and scikit-learn's takes longer than a fit.
-    """
-    counts = np.bincount(labels, minlength=probabilities.shape[1])
-    present = np.flatnonzero(counts)
-    if len(present) < 2:
-        return np.nan
-    areas = []
-    for label in present[1:] if len(counts) == 2 else present:
-        own, others = counts[label], len(labels) - counts[label]
-        ordered, mine = np.sort(probabilities[:, label]), probabilities[labels == label, label]
-        mine.sort()  # Searches in order are several times as quick.
-        below = (ordered.searchsorted(mine).sum() + ordered.searchsorted(mine, "right").sum()) / 2
-        areas.append((below - own**2 / 2) / (own * others))
-    return float(np.mean(areas))

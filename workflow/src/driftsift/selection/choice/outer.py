@@ -94,7 +94,7 @@ def mean_score(scores: Sequence[float]) -> float | None:
 
 
 def interval(
-    scores: Sequence[float], is_forward: bool, perfect: float
+    scores: Sequence[float], is_forward: bool, worst: float, perfect: float
 ) -> tuple[float, float] | None:
     """Student's interval from the folds' scores.
 
@@ -106,4 +106,4 @@ def interval(
         return None
     variance = known.var(ddof=1) * (1 / count + (1 if is_forward else 1 / (count - 1)))
     reach = stdtrit(count - 1, (1 + CONFIDENCE) / 2) * np.sqrt(variance)
-    return float(known.mean() - reach), float(np.fmin(known.mean() + reach, perfect))
+    return float(max(known.mean() - reach, worst)), float(np.fmin(known.mean() + reach, perfect))
