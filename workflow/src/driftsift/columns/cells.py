@@ -1,5 +1,6 @@
 """Read one column's cells by what they say, whatever type they were stored in."""
 
+import math
 from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
@@ -45,18 +46,27 @@ class Cells(NamedTuple):
         """The codes of the cells that are text and no number."""
         if not len(self.codes):
             return self.codes
-        return self.codes[(self.codes >= 0) & np.isnan(self.numbers)]
+        return self.codes[self._is_unread()]
+
+    def count_unread(self) -> int:
+        return int(np.count_nonzero(self._is_unread())) if len(self.codes) else 0
+
+    def _is_unread(self) -> np.ndarray:
+        return (self.codes >= 0) & np.isnan(self.numbers)
 
     def without_numerals(self) -> "Cells":
         """With each cell either a number or a word, never both."""
-        if not len(self.unread()):
+        if not self.count_unread():
             return Cells(self.numbers, form=self.form, single=self.single)
-        return self._replace(codes=np.where(np.isnan(self.numbers), self.codes, -1))
+        worded = np.isnan(self.numbers)
+        return self if worded.all() else self._replace(codes=np.where(worded, self.codes, -1))
 
 
 def glance(values: np.ndarray) -> list[float]:
     """A few values from all over a column, which spare most columns a closer look."""
-    seen = [value for value in values[:: len(values) // _GLANCE + 1].tolist() if value == value]
+    seen = values[:: len(values) // _GLANCE + 1].tolist()
+    if math.isnan(sum(seen)):
+        seen = [value for value in seen if value == value]
     if len(seen) < _GLANCE // 4 < len(values) and np.isnan(values).any():
         return glance(present(values))
     return seen
@@ -120,7 +130,7 @@ def _distinct(column: Stored) -> tuple[np.ndarray, pa.Array, bool]:
     if isinstance(distinct, pd.CategoricalIndex):
         distinct = distinct.categories.take(distinct.codes)
     try:
-        text = pd.array(distinct, dtype="str")
+        text = distinct.array if distinct.dtype == "str" else pd.array(distinct, dtype="str")
     except UnicodeError:
         text, nested = pd.array([ascii(cell) for cell in distinct], dtype="str"), True
     text = pa.array(text, pa.large_string())
@@ -128,7 +138,10 @@ def _distinct(column: Stored) -> tuple[np.ndarray, pa.Array, bool]:
 
 
 def _read_text(name: Hashable, sides: list[Stored], notes: list[str]) -> list[Cells]:
-    codes, texts, nested = zip(*map(_distinct, sides), strict=True)
+    # Text alone can be hashed in one go. Among objects, one table's 1 would equal the other's True.
+    together = len(sides) > 1 and all(side.dtype == "str" for side in sides)
+    parts = [pd.concat(sides, ignore_index=True)] if together else sides
+    codes, texts, nested = zip(*map(_distinct, parts), strict=True)
     text = pc.utf8_trim(pa.concat_arrays(texts), PADDING)
     if not pc.all(pc.string_is_ascii(text), min_count=0).as_py():
         text = pa.array(pd.Series(text, dtype="str").str.normalize("NFC"), text.type)
@@ -148,7 +161,9 @@ def _read_text(name: Hashable, sides: list[Stored], notes: list[str]) -> list[Ce
     if form in ("number", "time", "duration"):
         places[np.append(as_mask(doubtful), False)[places]] = -1
     starts = np.cumsum([0, *map(len, texts)])
-    own = (np.append(places[starts[i] : starts[i + 1]], -1)[side] for i, side in enumerate(codes))
+    own = [np.append(places[starts[i] : starts[i + 1]], -1)[side] for i, side in enumerate(codes)]
+    if together:
+        own = np.split(own[0], [len(sides[0])])
     spelled = words.to_numpy()
     return [Cells(numbers[side], side, spelled, form) for side in own]
 

@@ -123,7 +123,7 @@ def _strays_note(name: Hashable, cells: list[Cells], content: str) -> list[str]:
     return list(told)[:1]
 
 
-@np.errstate(over="ignore", invalid="ignore")  # values may be huge or infinite
+@np.errstate(all="ignore")  # values may be huge or infinite
 def _numbers(
     name: Hashable,
     sides: Sequence[Stored],
@@ -163,12 +163,11 @@ def _are_long_keys(sides: Sequence[Stored], seen: list[float]) -> bool:
 
 def _labels(name: Hashable, cells: list[Cells], kind: str | None, notes: list[str]) -> Decision:
     told: list[str] = []
-    codes, levels = one_spelling(name, *as_labels(cells), told)
-    values = [np.where(side < 0, np.nan, side) for side in codes]
+    values, levels, counts = one_spelling(name, *as_labels(cells), told)
     role = "label"
     if kind != "category":
         nested = any(side.form == "nested" and not side.is_empty() for side in cells)
-        role = "nested" if nested else label_role(codes, levels)
+        role = "nested" if nested else label_role(counts, levels)
     if role != "label":
         return Decision(role, role, values, cells, (), _REASONS[role])
     notes += told

@@ -33,10 +33,15 @@ class Column(NamedTuple):
     role: str = ""  # finer than `kind`: "duration", "flag", "label", "time" and so on
     reason: str = ""  # why it is set aside
 
+    def pooled(self) -> np.ndarray:
+        """The reference's values, then the new table's."""
+        return np.concatenate([self.reference, self.window])
+
     def level_counts(self) -> np.ndarray:
         """A category's counts, as (reference and window, levels)."""
-        sides = (side[~np.isnan(side)].astype(np.intp) for side in (self.reference, self.window))
-        return np.array([np.bincount(side, minlength=len(self.levels)) for side in sides])
+        gap = len(self.levels)
+        sides = (np.fmin(side, gap).astype(np.intp) for side in (self.reference, self.window))
+        return np.array([np.bincount(side, minlength=gap + 1)[:gap] for side in sides])
 
 
 class Matched(NamedTuple):

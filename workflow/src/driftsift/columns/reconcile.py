@@ -71,15 +71,17 @@ def _spelling_key(label: str) -> str:
     return key.removesuffix(".") if key[-2:-1].isalpha() else key
 
 
-def _may_be_respelled(labels: np.ndarray) -> bool:
+def _may_be_respelled(text: pa.Array) -> bool:
     """A quick look, which spares most columns a loop over their labels."""
-    if len(labels) < 50:
+    if len(text) < 50:
         return True
-    text = pa.array(labels, pa.large_string())
-    if not pc.all(pc.string_is_ascii(text)).as_py():
+    letters = np.frombuffer(text.buffers()[2], np.uint8)
+    if letters.max() > 127:
         return True
-    bare = pc.replace_substring_regex(pc.ascii_lower(text), r"\.0$|[\x00- .]", "")
-    return len(bare.unique()) < len(text)
+    bare = pc.ascii_lower(text)
+    if ((letters <= ord(" ")) | (letters == ord("."))).any():
+        bare = pc.replace_substring_regex(bare, r"\.0$|[\x00- .]", "")
+    return not bare.equals(text) and len(bare.unique()) < len(text)
 
 
 def _log_chance_apart(counts: np.ndarray, share: float) -> float:
@@ -141,9 +143,9 @@ def _gap_spellings(
 
 def _flag_spellings(labels: np.ndarray, counts: np.ndarray) -> dict[int, int]:
     """Read one table's "Y" and "N" as the other's "yes" and "no"."""
-    used = [np.flatnonzero(side).tolist() for side in counts]
-    if len(used) < 2 or sum(map(len, used)) > _MOST_FLAG_SPELLINGS or set(used[0]) & set(used[1]):
+    if len(counts) < 2 or np.count_nonzero(counts) > _MOST_FLAG_SPELLINGS or counts.all(0).any():
         return {}
+    used = [np.flatnonzero(side).tolist() for side in counts]
     truths = [flag_values(labels[places]) for places in used]
     if not truths[0] or not truths[1]:
         return {}
@@ -163,16 +165,17 @@ def flag_values(labels: Sequence[str] | np.ndarray) -> list[bool] | None:
 
 def one_spelling(
     name: Hashable, sides: list[np.ndarray], labels: np.ndarray, notes: list[str]
-) -> tuple[list[np.ndarray], np.ndarray]:
-    """Positions among the labels that are left, which are sorted and all in use."""
+) -> tuple[list[np.ndarray], np.ndarray, np.ndarray]:
+    """Each side's positions or NaN, the sorted labels that are left, and each side's counts."""
+    text = pa.array(labels, pa.large_string())
     tally = np.array([np.bincount(side + 1, minlength=len(labels) + 1) for side in sides])
-    counts, gaps, share = tally[:, 1:], tally[:, 0], len(sides[0]) / tally.sum()
+    counts, gaps, share = tally[:, 1:].copy(), tally[:, 0], len(sides[0]) / tally.sum()
     changes: dict[int, int] = {}
     if len(labels) <= _MOST_LABELS:
         changes = _gap_spellings(labels, counts, gaps, share)
         counts[:, list(changes)] = 0
         respelled = _flag_spellings(labels, counts)
-        if not respelled and _may_be_respelled(labels):
+        if not respelled and _may_be_respelled(text):
             respelled = _respellings(labels, counts, share)
         changes |= respelled
     if changes:
@@ -183,8 +186,10 @@ def one_spelling(
         notes.append(f"In {name}, {', '.join(told)}{more}.")
     counts[:, list(changes)] = 0
     kept = np.flatnonzero(counts.any(axis=0))
-    kept = kept[pc.sort_indices(pa.array(labels[kept], pa.large_string())).to_numpy()]
+    kept = kept[pc.sort_indices(text.take(kept)).to_numpy()]
     places = np.full(len(labels) + 1, _GAP)
     places[kept] = np.arange(len(kept))
     places[list(changes)] = places[list(changes.values())]
-    return [places[side] for side in sides], labels[kept]
+    counts = np.array([np.bincount(places[:-1] + 1, uses, len(kept) + 1) for uses in tally[:, 1:]])
+    positions = np.where(places == _GAP, np.nan, places)
+    return [positions[side] for side in sides], labels[kept], counts[:, 1:]

@@ -28,7 +28,7 @@ def is_numeric(sides: Sequence[Cells]) -> bool:
     """Whether any words are strays among numbers."""
     if any(side.form == "code" for side in sides):
         return False
-    words = sum(len(side.unread()) for side in sides)
+    words = sum(side.count_unread() for side in sides)
     if not words:
         return True
     numbers = np.concatenate([present(side.numbers) for side in sides])
@@ -115,11 +115,10 @@ def _is_stuck(values: np.ndarray) -> bool:
     return len(values) >= _FEWEST_ROWS and np.mean(values == np.median(values)) > 0.5
 
 
-def label_role(sides: Sequence[np.ndarray], levels: np.ndarray) -> str:
-    """Whether text is an "identifier", free "text" or a "label". `sides` index `levels`."""
+def label_role(counts: np.ndarray, levels: np.ndarray) -> str:
+    """Whether text is an "identifier", free "text" or a "label". `counts` is (tables, levels)."""
     if len(levels) < _FEWEST_ROWS:
         return "label"
-    counts = np.array([np.bincount(side + 1, minlength=len(levels) + 1)[1:] for side in sides])
     rows, distinct = counts.sum(axis=1), np.count_nonzero(counts, axis=1)
     old, new = (distinct / np.maximum(rows, 1))[[0, -1]]
     if max(old, len(levels) / rows.sum()) < _PROSE_DISTINCT_SHARE:

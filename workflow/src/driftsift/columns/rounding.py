@@ -19,12 +19,14 @@ _COARSEST_STEP = 1 / 8
 def same_digits(
     name: Hashable, sides: Sequence[Cells], seen: Sequence[list[float]], notes: list[str]
 ) -> list[np.ndarray]:
-    """Both sides at the precision of the coarser. A tie that moves is a step to a rank test."""
+    """Both sides at the precision of the coarser. A tie that moves is a step to a rank test.
+
+    Huge values overflow harmlessly, and the caller silences NumPy's warnings of that.
+    """
     old, new = (side.numbers for side in sides)
     single = [side.single or _was_single(each) for side, each in zip(sides, seen, strict=True)]
     if any(single):
-        with np.errstate(over="ignore"):
-            cast = [side.astype(np.float32).astype(np.float64) for side in (old, new)]
+        cast = [side.astype(np.float32).astype(np.float64) for side in (old, new)]
         finer = int(single[0])
         if not single[finer] and not np.allclose(cast[finer], (old, new)[finer], 1e-12, 0, True):
             notes.append(f"{name} is compared in single precision, which one table has.")
@@ -47,23 +49,23 @@ def same_digits(
 
 def _was_single(seen: list[float]) -> bool:
     """A long binary fraction that float32 holds exactly does not arise by chance."""
+    first = next((value for value in seen if value * 1024 % 1 > 0), None)
+    if first is None or float(np.float32(first)) != first:
+        return False
     fractions = [value for value in seen if value * 1024 % 1 > 0]
-    return bool(fractions) and np.array(fractions, np.float32).tolist() == fractions
+    return np.array(fractions, np.float32).tolist() == fractions
 
 
 def _round(values: np.ndarray, powers: np.ndarray, significant: bool, single: bool) -> np.ndarray:
-    with np.errstate(all="ignore"):
-        if significant:
-            size = np.floor(
-                np.log10(np.abs(np.where(np.isfinite(values) & (values != 0), values, 1)))
-            )
-            # Whole powers of ten are exact, and their inverses are not.
-            up, down = 10 ** np.maximum(-size, 0) * powers, 10 ** np.maximum(size, 0)
-            up, down = np.maximum(up / down, 1), np.maximum(down / up, 1)
-            rounded = np.rint(values * up / down) * down / up
-        else:
-            rounded = np.rint(values * powers) / powers
-        return rounded.astype(np.float32).astype(np.float64) if single else rounded
+    if significant:
+        size = np.floor(np.log10(np.abs(np.where(np.isfinite(values) & (values != 0), values, 1))))
+        # Whole powers of ten are exact, and their inverses are not.
+        up, down = 10 ** np.maximum(-size, 0) * powers, 10 ** np.maximum(size, 0)
+        up, down = np.maximum(up / down, 1), np.maximum(down / up, 1)
+        rounded = np.rint(values * up / down) * down / up
+    else:
+        rounded = np.rint(values * powers) / powers
+    return rounded.astype(np.float32).astype(np.float64) if single else rounded
 
 
 def _digits(values: np.ndarray, significant: bool, single: bool) -> int:
@@ -124,9 +126,9 @@ def _same_fractions(old: np.ndarray, new: np.ndarray) -> list[np.ndarray]:
 
 
 def _repeated_fractions(values: np.ndarray) -> np.ndarray:
-    values = values[:_HEAD]
-    values = np.sort(values[(values != np.rint(values)) & (values == values)])
-    return np.unique(values[1:][values[1:] == values[:-1]])
+    ordered = np.sort(values[:_HEAD])
+    ties = ordered[1:][ordered[1:] == ordered[:-1]]
+    return np.unique(ties[ties != np.rint(ties)]) if len(ties) else ties
 
 
 def _snapped(

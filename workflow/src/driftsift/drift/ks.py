@@ -16,8 +16,12 @@ PValue = Literal["stephens", "asymptotic", "exact"]
 
 def ks_statistic(first: NDArray[np.float64], second: NDArray[np.float64]) -> float:
     """Equation 1: the largest gap between the ECDFs of two sorted samples without NaN."""
-    first, second = (np.require(sample, np.float64, ["C", "W"]) for sample in (first, second))
-    return _largest_gap(first, second) / (len(first) * len(second))
+    return _largest_gap(_as_compiled(first), _as_compiled(second)) / (len(first) * len(second))
+
+
+def _as_compiled(sample: np.ndarray) -> NDArray[np.float64]:
+    """Any other type or layout would have the kernel compiled again."""
+    return sample if sample.dtype == float and sample.flags.carray else np.array(sample, float)
 
 
 @kernel
@@ -25,14 +29,17 @@ def _largest_gap(first: NDArray[np.float64], second: NDArray[np.float64]) -> int
     """The statistic times both sample sizes, which is a whole number."""
     n, m = len(first), len(second)
     i = j = largest = 0
+    last = -np.inf
     while i < n and j < m:
-        value = min(first[i], second[j])
-        while i < n and first[i] <= value:
-            i += 1
-        while j < m and second[j] <= value:
-            j += 1
-        largest = max(largest, abs(i * m - j * n))
-    return largest
+        # A step at a time, with no branches to mispredict. A gap counts only at the end of a tie.
+        a, b = first[i], second[j]
+        largest = max(largest, abs(i * m - j * n) * (min(a, b) > last))
+        i, j, last = i + (a <= b), j + (a > b), min(a, b)
+    while i < n and first[i] <= last:
+        i += 1
+    while j < m and second[j] <= last:
+        j += 1
+    return max(largest, abs(i * m - j * n))
 
 
 def kolmogorov_tail(x: ArrayLike) -> Any:

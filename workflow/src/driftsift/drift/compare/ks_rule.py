@@ -31,6 +31,10 @@ def judge_by_ks(columns: Sequence[Column], alpha: float) -> dict[Hashable, Row]:
 
 def _measure(column: Column) -> tuple[float, int, int]:
     """The statistic, NaN if a table has no values, and each table's number of values."""
+    if column.kind == "category":
+        below = column.level_counts().cumsum(axis=1)
+        n, m = below[:, -1].tolist()
+        return np.abs(below[0] * m - below[1] * n).max() / (n * m) if n and m else np.nan, n, m
     old, new = np.sort(column.reference), np.sort(column.window)
     old, new = old[: old.searchsorted(np.nan)], new[: new.searchsorted(np.nan)]
     return ks_statistic(old, new) if len(old) and len(new) else np.nan, len(old), len(new)
