@@ -16,9 +16,9 @@ from driftsift.drift.compare.binning import bin_columns
 from driftsift.drift.compare.marginal import marginal_tests
 from driftsift.drift.compare.permutation import (
     bounded_p_values,
-    evidence_of,
     permute,
     row_moments,
+    supported_evidence,
     table_moments,
     tails_of,
 )
@@ -51,7 +51,8 @@ def test_scores_do_not_depend_on_which_rows_are_the_window(related, rng, window)
         rows = table.iloc[order]
         columns = match_columns(rows[window:], rows[:window], types={"tag": "category"}).columns
         binned = bin_columns(columns, FixedOrder(np.argsort(np.roll(order, -window))))
-        tests = build_battery(binned, marginal_tests(binned), np.arange(len(columns))).tests
+        group = np.arange(len(columns))
+        tests = build_battery(binned, marginal_tests(binned), group, kinds_of_row=True).tests
         return tests.scores, tests.weights
 
     np.testing.assert_equal(scores(np.argsort(table.a.to_numpy())), scores(rng.permutation(300)))
@@ -89,10 +90,10 @@ def test_permutation_agrees_with_enumeration(rng, m):
     scores -= scores.mean(axis=1, keepdims=True)
     windows = list(every_window(scores, m))
     law = tails_of(windows[0], rng.random((2, 4)))
-    exact = np.array([evidence_of(moments, law).max() for moments in windows])
+    exact = np.array([supported_evidence(moments, law).max() for moments in windows])
     null = permute([(scores, law)], np.arange(11) < m, np.inf, 0.002, rng)
     expected = (exact >= exact[:, None] - 1e-4).mean(axis=1)
-    np.testing.assert_allclose(null.p_values(exact), expected, atol=0.015)
+    np.testing.assert_allclose(null.p_values(exact) * null.share, expected, atol=0.015)
 
 
 @pytest.mark.slow

@@ -9,7 +9,7 @@ from driftsift import compare
 from driftsift.columns.matching import match_columns
 from driftsift.drift.compare import blocks, precision
 from driftsift.drift.compare.binning import bin_columns
-from driftsift.drift.compare.dependence import dependence_tests
+from driftsift.drift.compare.dependence import POPULATION, dependence_tests
 
 STRICT = {"alpha": 0.01}
 
@@ -110,6 +110,6 @@ def test_scores_and_weights_are_blind_to_the_tables_and_weigh_at_most_one_a_colu
     old, new = (sensors(rng, rows) for rows in sizes)
     binned = bin_columns(match_columns(old, new.assign(a=-new.a)).columns, rng)
     redrawn = binned._replace(in_window=rng.permutation(binned.in_window))
-    first, second = (dependence_tests(one, np.arange(8)) for one in (binned, redrawn))
+    first, second = (dependence_tests(one, np.arange(8), True) for one in (binned, redrawn))
     np.testing.assert_equal(first, second)
-    assert sum(tests.weights.sum() for tests in first) <= 8
+    assert sum(tests.weights.sum() for tests in first if POPULATION not in tests.change) <= 8

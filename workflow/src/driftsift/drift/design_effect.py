@@ -33,7 +33,7 @@ class Design:
     """The design effects of one set of tests, for any choice of the new table's units."""
 
     def __init__(self, units: UnitSums) -> None:
-        self._units, sizes = units, units.sizes
+        self.units, sizes = units, units.sizes
         self._within = units.within
         self._powers = np.column_stack([np.ones_like(sizes), sizes, sizes**2, sizes**3])
         self._sums = np.hstack([units.sums, sizes[:, None] * units.sums])
@@ -49,7 +49,7 @@ class Design:
         new = _Side.of(new_powers, new_sums)
         old = _Side.of(self._powers.sum(axis=0) - new_powers, self._sums.sum(axis=0) - new_sums)
         if reference_alone:
-            sides, squares = [old], (1 - chosen) @ self._units.sums**2
+            sides, squares = [old], (1 - chosen) @ self.units.sums**2
         else:
             sides, squares = [old, new], self._squares
         residual = squares - sum(side.explained + self._within * side.of_rows for side in sides)
@@ -57,7 +57,7 @@ class Design:
         between = np.maximum(residual, 0) / np.maximum(sum(side.of_units for side in sides), 1e-9)
         between *= freedom > 0
 
-        variance, leader = np.maximum(self._units.variance, 1e-12), self._units.leader
+        variance, leader = np.maximum(self.units.variance, 1e-12), self.units.leader
         # A column that is fixed within units has no row-level evidence to give.
         shared = np.where(
             self._within > 1e-3 * variance, between / (between + self._within + 1e-30), 1
@@ -95,6 +95,11 @@ class _Side(NamedTuple):
         return cls(units, rows, squares, total, explained, rows - squares / rows, of_units)
 
 
+def ar1_inflation(r: np.ndarray, count: np.ndarray | int) -> np.ndarray:
+    """The variance of a sum of `count` terms of an AR(1) process, over that of independent ones."""
+    return (1 + r) / (1 - r) - 2 * r * (1 - r**count) / (count * (1 - r) ** 2)
+
+
 def serial_inflation(units: UnitSums, in_window: np.ndarray, most: float) -> np.ndarray:
     """What it adds that the units are consecutive, if their means follow an AR(1) process.
 
@@ -110,10 +115,7 @@ def serial_inflation(units: UnitSums, in_window: np.ndarray, most: float) -> np.
     # The estimate is biased low (Kendall, 1954), and erring low costs far more than erring high.
     r = np.clip(r + (1 + 3 * r) / n + r / np.sqrt(n), 0, most)
 
-    def of_sum(count: int) -> np.ndarray:
-        return count * (1 + r) / (1 - r) - 2 * r * (1 - r**count) / (1 - r) ** 2
-
-    old, new = of_sum(n), of_sum(m)
-    difference = old / n**2 + new / m**2 - (of_sum(n + m) - old - new) / (n * m)
+    old, new, both = (count * ar1_inflation(r, count) for count in (n, m, n + m))
+    difference = old / n**2 + new / m**2 - (both - old - new) / (n * m)
     seen = (n - old / n) / (n - 1)
     return np.maximum(difference / (1 / n + 1 / m) / seen, 1)

@@ -19,13 +19,15 @@ class Sided(NamedTuple):
 # Tests of how columns relate. For each column, those that apply weigh at most 1 together.
 DEPENDENCE = Sided(0.42, 0.006)  # Faults nearly always make a value more surprising, not less.
 DEPENDENCE_IN_MANY_ROWS = Sided(0.24, 0.08)  # Many rows can also show imputed values, by a fall.
-RESIDUAL = Sided(0.03, 0.03)  # The column's own test of location sees most of these shifts.
-SWAP = Sided(0.24, 0.0)  # It is mirrored when the new table is the larger one.
+RESIDUAL = Sided(0.07, 0.07)  # A shift stands out more against what the other columns predict.
+SWAP = Sided(0.16, 0.0)  # It is mirrored when the new table is the larger one.
 CORRELATION = Sided(0.025, 0.025)  # Only a large new table bends the pooled model and needs this.
-COMPONENTS = Sided(0.07, 0.07)  # A change in the mix of rows moves a principal component,
-CLUSTERS = Sided(0.08, 0.0)  # or fills a cluster.
 LINEAR_MISFIT = Sided(0.03, 0.03)  # Slight noise spoils an exact formula.
 LOCAL_MISFIT = Sided(0.0, 0.04)  # Imputed values lie too close to their neighbours'.
+
+# For each column, that rows of some kind became commoner. These tests have no tail bounds, so they
+# are outside that sum. They overlap, and use far less alpha than their weight.
+POPULATION = Sided(1.2, 0.0)
 
 # A test of a relation keeps its whole weight if a fault would give it this much evidence. With
 # less it keeps that share of it, but no less than the second figure.
@@ -38,6 +40,7 @@ SPREAD = 0.6
 THRESHOLD = 0.06  # Each of seven quantiles has this, for the share of values beyond it.
 TIES = 0.3
 COMMONEST_VALUE = 0.1  # of a number with many values
+PILES = 0.8  # instead, for all the values together that are far commoner than the rest
 EACH_VALUE = 0.5  # for all the values together of a number with few
 EACH_LEVEL = 1.5  # for all the levels together of a category
 MISSING = 0.6
@@ -78,3 +81,4 @@ NEARLY_SUSPECT = 2.5  # A column that falls this far short of an alarm may still
 TIE = 0.5  # Explanations this close are all named.
 REFITTED_SHARE = 0.5  # A refitted relation counts half, so that a simpler explanation wins.
 SECOND_LOOK = 0.3  # Of alpha, for a further relation while one fault could explain all so far.
+FURTHER_LOOK = 4.0  # Times alpha, for more columns that changed alone, if one did so faintly.

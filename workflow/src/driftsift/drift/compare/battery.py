@@ -1,5 +1,6 @@
 """All the tests of a group of columns."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -37,6 +38,10 @@ class Rated(NamedTuple):
     def take(self, tests: slice | np.ndarray) -> "Rated":
         return Rated._make(field[tests] for field in self)
 
+    @classmethod
+    def joined(cls, parts: Sequence["Rated"]) -> "Rated":
+        return cls._make(map(np.concatenate, zip(*parts, strict=True)))
+
 
 def marginal_effects(marginal: MarginalTests, counts: np.ndarray) -> np.ndarray:
     """The effect by its ratio, for each test of one value's share or of missing values, else 0.
@@ -52,14 +57,16 @@ def marginal_effects(marginal: MarginalTests, counts: np.ndarray) -> np.ndarray:
     return np.where(single & counted.any(axis=2).all(axis=0), share_effect(before, after), 0)
 
 
-def build_battery(binned: Binned, marginal: MarginalTests, group: np.ndarray) -> Battery:
+def build_battery(
+    binned: Binned, marginal: MarginalTests, group: np.ndarray, kinds_of_row: bool = False
+) -> Battery:
     own = np.flatnonzero(np.isin(marginal.column, group))
     column = marginal.column[own]
     scores = look_up(marginal.tables[own], column, binned.codes)
     factors = [weights.OWN_DISTRIBUTION[change] for change in marginal.change[own].tolist()]
     each = np.tile(marginal.weight[own] * factors / 2, (2, 1))
     first = RowTests(scores, column, column, marginal.change[own], each)
-    *fields, sided = zip(first, *dependence_tests(binned, group), strict=True)
+    *fields, sided = zip(first, *dependence_tests(binned, group, kinds_of_row), strict=True)
     tests = RowTests._make([*map(np.concatenate, fields), np.concatenate(sided, axis=1)])
 
     mean = tests.scores.mean(axis=1)

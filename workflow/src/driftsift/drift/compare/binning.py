@@ -16,8 +16,9 @@ MISSING = BINS - 1
 
 _Z = np.linspace(-6, 6, 241)
 _CDF = np.array([NormalDist().cdf(z) for z in _Z])
-# Even steps in normal scores keep the tails sharp. Two bins are left for the commonest value.
-_LEVELS = np.interp(np.linspace(-3.2, 3.2, MISSING - 3), _Z, _CDF)
+_PILES = 4  # So many of the commonest values get a bin to themselves, which takes two cuts each.
+# Even steps in normal scores keep the tails sharp.
+_LEVELS = np.interp(np.linspace(-3.2, 3.2, MISSING - 1 - 2 * _PILES), _Z, _CDF)
 _RARE_BINS = 8
 _SAMPLE_ROWS = (8000, 2000)
 _FULL_SAMPLE_COLUMNS = 250
@@ -60,7 +61,14 @@ def bin_columns(
         pooled.sort()
         present = pooled[: pooled.searchsorted(np.nan)]
         total = binned.counts[0, i]
-        _cut(present, _LEVELS, binned.high[i], total, binned.distinct[i])
+        _cut(
+            present,
+            _LEVELS,
+            np.zeros(_PILES + 1, np.int64),
+            binned.high[i],
+            total,
+            binned.distinct[i],
+        )
         total[MISSING] = len(pooled) - len(present)
         binned.counts[1, i] = np.bincount(find_bins(window, binned.high[i]), minlength=BINS)
         binned.codes[i] = find_bins(binned.values[i], binned.high[i])
@@ -80,7 +88,7 @@ def sample_limits(columns: int) -> list[int]:
 
 
 def _pooled_numbers(column: Column) -> np.ndarray:
-    pooled = np.concatenate([column.reference, column.window])
+    pooled = column.pooled()
     return _number_levels(pooled, column.levels) if column.kind == "category" else pooled
 
 
@@ -174,32 +182,43 @@ def _number_levels(positions: np.ndarray, levels: Sequence[str]) -> np.ndarray:
 
 @kernel
 def _cut(
-    values: np.ndarray, levels: np.ndarray, high: np.ndarray, size: np.ndarray, distinct: np.ndarray
+    values: np.ndarray,
+    levels: np.ndarray,
+    longest: np.ndarray,
+    high: np.ndarray,
+    size: np.ndarray,
+    distinct: np.ndarray,
 ) -> None:
-    """Bin sorted values: one bin each if they are few, else by `levels`, never splitting a tie."""
+    """Bin sorted values: one bin each if they are few, else by `levels`, never splitting a tie.
+
+    `longest` gets the lengths of the longest ties. Any tie longer than the last has its own bin.
+    """
     count = len(values)
     if not count:
         return
     spread = values[count - 1 - count // 100] - values[count // 100]
-    runs = start = mode = longest = int64(0)
+    runs = start = int64(0)
     while start < count:
         end = _run_end(values, start, spread)
-        if end - start > longest:
-            mode, longest = start, end - start
+        length = end - start
+        if length > longest[-1]:
+            for place in range(len(longest)):
+                longest[place], length = max(longest[place], length), min(longest[place], length)
         runs, start = runs + 1, end
 
-    last = -1
+    last, after_pile = -1, False
     start = level = int64(0)
     while start < count:
         end = _run_end(values, start, spread)
-        opens = runs <= MISSING or start == 0 or start == mode or start == mode + longest
+        is_pile = end - start > longest[-1]
+        opens = runs <= MISSING or start == 0 or is_pile or after_pile
         while level < len(levels) and 2 * count * levels[level] < start + end:
             level, opens = level + 1, True
         last += opens
         high[last] = values[end - 1]
         size[last] += end - start
         distinct[last] += 1
-        start = end
+        start, after_pile = end, is_pile
 
 
 @subkernel

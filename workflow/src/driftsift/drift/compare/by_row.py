@@ -1,6 +1,7 @@
 """Calibration for independent rows: permute them, and bound their sums by Bennett's inequality."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -10,6 +11,7 @@ from driftsift.drift import weights
 from driftsift.drift.breakage.outliers import breakage_share, find_outliers
 from driftsift.drift.compare.battery import Battery, Rated, marginal_effects
 from driftsift.drift.compare.binning import Binned, bin_columns
+from driftsift.drift.compare.dependence import POPULATION
 from driftsift.drift.compare.marginal import FEW_VALUES, MarginalTests, diffuse_change
 from driftsift.drift.compare.permutation import (
     Moments,
@@ -17,13 +19,26 @@ from driftsift.drift.compare.permutation import (
     bounded_p_values,
     evidence_of,
     permute,
+    supported_evidence,
     table_moments,
     tails_of,
 )
+from driftsift.drift.design_effect import Design
+
+
+class Weighed(NamedTuple):
+    """What can be said of each test in a battery before any permutation."""
+
+    battery: Battery
+    evidence: np.ndarray
+    supported: np.ndarray  # the evidence as the permutations measure it
+    bound: np.ndarray  # an adjusted p-value
+    design: Design | None = None  # if rows come in units
 
 
 class ByRow:
     doubts_blocks = False
+    independent = True
 
     def __init__(self, columns: Sequence[Column], alpha: float, rng: Generator) -> None:
         self.columns, self.alpha, self.rng = columns, alpha, rng
@@ -49,22 +64,27 @@ class ByRow:
         if outliers := find_outliers(column):
             yield outliers.chance / breakage_share(len(self.columns)), outliers.effect, "outliers"
 
-    def null(self, batteries: Sequence[Battery]) -> Null:
-        blocks = [(battery.tests.scores, battery.tails) for battery in batteries]
-        observed = max(battery.evidence.max() for battery in batteries)
+    def weigh(self, battery: Battery) -> Weighed:
+        supported = supported_evidence(battery.moments, battery.tails)
+        shares = battery.tests.weights * (battery.tests.change != POPULATION) * self.bound_share
+        bound = bounded_p_values(battery.moments, shares)
+        return Weighed(battery, battery.evidence, supported, bound)
+
+    def null(self, groups: Sequence[Weighed]) -> Null:
+        blocks = [(group.battery.tests.scores, group.battery.tails) for group in groups]
+        observed = max(group.supported.max() for group in groups)
         return permute(blocks, self.binned.in_window, observed, self.alpha, self.rng)
 
-    def rate(self, battery: Battery, null: Null, marginals: Rated) -> Rated:
+    def rate(self, weighed: Weighed, null: Null, marginals: Rated) -> Rated:
         """The smaller of each test's permutation p-value and its bound."""
-        tests, own = battery.tests, battery.own
-        evidence, bound = self._weigh(battery)
-        effect = battery.moments.effect
+        tests, own = weighed.battery.tests, weighed.battery.own
+        bound, effect = weighed.bound.copy(), weighed.battery.moments.effect
         bound[: len(own)], effect[: len(own)] = marginals.p_value[own], marginals.effect[own]
-        p_values = np.minimum(self._permuted(null, evidence), bound)
-        return Rated(tests.column, tests.partner, tests.change, p_values, effect, evidence)
+        p_values = np.minimum(self._permuted(null, weighed.supported), bound)
+        return Rated(tests.column, tests.partner, tests.change, p_values, effect, weighed.evidence)
 
     def _permuted(self, null: Null, evidence: np.ndarray) -> np.ndarray:
-        return null.p_values(evidence) / weights.PERMUTATION_SHARE
+        return null.p_values(evidence)
 
     def _sample(self) -> np.ndarray | None:
         return None
@@ -73,8 +93,3 @@ class ByRow:
         self, marginal: MarginalTests, moments: Moments, shares: np.ndarray
     ) -> np.ndarray:
         return bounded_p_values(moments, shares)
-
-    def _weigh(self, battery: Battery) -> tuple[np.ndarray, np.ndarray]:
-        """Each test's evidence and bound."""
-        shares = battery.tests.weights * self.bound_share
-        return battery.evidence, bounded_p_values(battery.moments, shares)

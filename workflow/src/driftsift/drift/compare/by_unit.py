@@ -16,8 +16,7 @@ from driftsift.drift.breakage.outliers import breakage_share, find_outliers
 from driftsift.drift.breakage.probes import HEALTH, LONE_GAPS
 from driftsift.drift.compare.battery import Battery
 from driftsift.drift.compare.binning import BINS, all_codes, sample_limits
-from driftsift.drift.compare.by_row import ByRow
-from driftsift.drift.compare.dependence import POPULATION
+from driftsift.drift.compare.by_row import ByRow, Weighed
 from driftsift.drift.compare.marginal import MarginalTests
 from driftsift.drift.compare.permutation import (
     BATCH,
@@ -41,6 +40,8 @@ _MOST_CORRELATION = {"period": 0.8, "run": 0.98}
 
 
 class ByUnit(ByRow):
+    independent = False
+
     def __init__(
         self, columns: Sequence[Column], alpha: float, rng: Generator, units: Units
     ) -> None:
@@ -59,7 +60,7 @@ class ByUnit(ByRow):
         self.can_rank = ranked > 0
         self.bound_share = max(self.bound_share, (1 - ranked / alpha) / 2 / len(columns))
         self._is_probe = np.array([column.role in (HEALTH, LONE_GAPS) for column in columns])
-        self._permuted_share, self._repeats = 1.0, np.ones(len(columns))
+        self._repeats = np.ones(len(columns))
         self.doubts_blocks = new < _UNITS_FOR_A_BLOCK
         self._freedom = weights.UNIT_TAIL_FREEDOM + min(self.counts)
         # For each column, the shift in standard deviations that is one standard error.
@@ -82,11 +83,26 @@ class ByUnit(ByRow):
             # A rule, not a test: the chance is that of one row, and only ranks the column.
             yield 1 / len(self._labels), LARGEST_EFFECT, "shares", None, False
 
-    def null(self, batteries: Sequence[Battery]) -> Null:
+    def weigh(self, battery: Battery) -> Weighed:
+        moments, tails, tests = battery.moments, battery.tails, battery.tests
+        design = Design(self._sample_sums(battery))
+        permuted, bounded = self._inflations(
+            design, self._sample_is_new, tests.column, tests.change
+        )
+        weight = np.where(moments.excess > 0, tails.up, tails.down)
+        evidence = (battery.evidence - weight) / permuted + weight
+        shares = tests.weights * self.bound_share
+        bound = self._bounds(moments, bounded, shares, tests.change, tests.column)
+        return Weighed(battery, evidence, evidence, bound, design)
+
+    def null(self, groups: Sequence[Weighed]) -> Null:
+        null = self._redraw_units(groups)
         # One gross fault explains an alarm, so any further finding needs more than luck.
-        if sum(len(battery.group) for battery in batteries) < np.count_nonzero(self.resolution):
-            self._permuted_share = weights.SECOND_LOOK
-        tests = [(battery, Design(self._sample_sums(battery))) for battery in batteries]
+        if sum(len(group.battery.group) for group in groups) < np.count_nonzero(self.resolution):
+            return null._replace(share=null.share * weights.SECOND_LOOK)
+        return null
+
+    def _redraw_units(self, groups: Sequence[Weighed]) -> Null:
         is_new = self._sample_is_new
         flipped = 2 * is_new.sum() > len(is_new)
         smaller = tuple(np.flatnonzero(is_new != flipped).tolist())
@@ -94,10 +110,10 @@ class ByUnit(ByRow):
         def strongest_of(drawn: np.ndarray) -> np.ndarray:
             chosen = np.full((len(drawn), len(is_new)), float(flipped))
             np.put_along_axis(chosen, drawn.astype(np.intp), float(not flipped), axis=1)
-            return np.max([_evidence(*test, chosen).max(axis=1) for test in tests], axis=0)
+            return np.max([_evidence(group, chosen).max(axis=1) for group in groups], axis=0)
 
         if _arrangements(len(is_new) - len(smaller), len(smaller)) > permutation_count(self.alpha):
-            observed = max(self._weigh(battery)[0].max() for battery in batteries)
+            observed = max(group.evidence.max() for group in groups)
             return redraw(strongest_of, len(is_new), len(smaller), observed, self.alpha, self.rng)
         others = [one for one in combinations(range(len(is_new)), len(smaller)) if one != smaller]
         parts = np.array_split(np.array(others), len(others) // BATCH + 1)
@@ -105,7 +121,7 @@ class ByUnit(ByRow):
 
     def _permuted(self, null: Null, evidence: np.ndarray) -> np.ndarray:
         """Topping a few calm days is not enough: the evidence must also pass Bonferroni's rule."""
-        p_values = super()._permuted(null, evidence) / self._permuted_share
+        p_values = null.p_values(evidence)
         if min(self.counts) > 1:
             return p_values
         return np.maximum(p_values, len(self.columns) * np.exp(-np.maximum(evidence, 0)))
@@ -159,40 +175,23 @@ class ByUnit(ByRow):
                 self.columns[i], counts.sum(axis=0), self.binned.distinct[i]
             )
             inflation[own] = self._inflations(
-                sums, is_new, marginal.column[own], marginal.change[own]
+                Design(sums), is_new, marginal.column[own], marginal.change[own]
             )[1]
             self.resolution[i] = math.sqrt(
                 inflation[own[leader.max()]] * np.sum(1 / np.array(moments.sizes))
             )
         return self._bounds(moments, inflation, shares, marginal.change, marginal.column)
 
-    def _weigh(self, battery: Battery) -> tuple[np.ndarray, np.ndarray]:
-        moments, tails = battery.moments, battery.tails
-        permuted, bounded = self._inflations(
-            self._sample_sums(battery),
-            self._sample_is_new,
-            battery.tests.column,
-            battery.tests.change,
-        )
-        weight = np.where(moments.excess > 0, tails.up, tails.down)
-        evidence = (battery.evidence - weight) / permuted + weight
-        tests, used = battery.tests, _suits_units(battery)
-        evidence, shares = (
-            np.where(used, evidence, -np.inf),
-            used * tests.weights * self.bound_share,
-        )
-        return evidence, self._bounds(moments, bounded, shares, tests.change, tests.column)
-
     def _inflations(
-        self, sums: UnitSums, is_new: np.ndarray, column: np.ndarray, change: np.ndarray
+        self, design: Design, is_new: np.ndarray, column: np.ndarray, change: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """Of each test's variance: as the permutations have it, and for its bound."""
-        design, chosen = Design(sums), is_new[None].astype(float)
+        chosen = is_new[None].astype(float)
         least = np.where(change == "shares", self._repeats[column], 1)
         both = np.maximum(design.of(chosen)[2][0], least)
         if not self._units.consecutive:
             return both, both
-        serial = serial_inflation(sums, is_new, _MOST_CORRELATION[self._units.kind])
+        serial = serial_inflation(design.units, is_new, _MOST_CORRELATION[self._units.kind])
         alone = design.of(chosen, reference_alone=True)[2][0] if self.counts[0] >= 8 else both
         return both * serial, np.clip(alone, least, both) * serial
 
@@ -260,16 +259,16 @@ class ByUnit(ByRow):
         return np.where((change == "missing") | self._is_probe[column], -1, leader)
 
 
-def _evidence(battery: Battery, design: Design, chosen: np.ndarray) -> np.ndarray:
+def _evidence(group: Weighed, chosen: np.ndarray) -> np.ndarray:
     """As `permutation.evidence_of`, for each draw of units, over its design effect."""
-    excess, rows, inflation = design.of(chosen)
+    assert group.design is not None
+    battery, (excess, rows, inflation) = group.battery, group.design.of(chosen)
     total = sum(battery.moments.sizes)
     share = rows / total
     squares, cubes = battery.moments.sums[1:].sum(axis=1)
     squares = np.maximum(squares, 1e-12)
     rates = poisson_rates(excess, share * (1 - share) * squares, (1 - 2 * share) * cubes / squares)
-    evidence = rates / inflation + np.where(excess > 0, battery.tails.up, battery.tails.down)
-    return np.where(_suits_units(battery), evidence, -np.inf)
+    return rates / inflation + np.where(excess > 0, battery.tails.up, battery.tails.down)
 
 
 def _longest_repeat(column: Column, counts: np.ndarray, distinct: np.ndarray) -> int:
@@ -278,11 +277,6 @@ def _longest_repeat(column: Column, counts: np.ndarray, distinct: np.ndarray) ->
         return 1
     old = column.reference[:_MOST_UNITS]
     return int(np.diff(np.flatnonzero(np.r_[True, old[1:] != old[:-1], True])).max())
-
-
-def _suits_units(battery: Battery) -> np.ndarray:
-    """A cluster of rows may be just one unit, so a test of its share would name every odd day."""
-    return battery.tests.change != POPULATION
 
 
 def _arrangements(old: int, new: int) -> float:

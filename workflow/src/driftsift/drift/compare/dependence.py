@@ -7,15 +7,14 @@ import numpy as np
 from driftsift.drift import weights
 from driftsift.drift.compare.binning import MISSING, Binned
 from driftsift.drift.compare.copula import conditional_scores, first_features, fit_copula
-from driftsift.drift.compare.mixture import fit_mixture
+from driftsift.drift.compare.mixture import mixture_surprise
 from driftsift.drift.compare.precision import linear_misfit, local_misfit, standardised
 from driftsift.drift.compare.swap_scores import cross_columns, similar_pairs, swap_scores
 
 GROUP_SIZE = 64
 FEWEST_ROWS = 20
 POPULATION = "population"
-_COMPONENTS = 3
-_LEAST_COMPONENT = 1.3  # A column alone has variance 1.
+_EXAMPLE_ROWS = 24
 _SLAB = 4096  # columns whose correlations are held at once
 _PAIRS_A_COLUMN = 3
 _LARGE_WINDOW = 0.2  # share of the pooled rows
@@ -44,8 +43,8 @@ def group_columns(binned: Binned, columns: np.ndarray) -> list[np.ndarray]:
     return [np.sort(group) for group in groups]
 
 
-def dependence_tests(binned: Binned, group: np.ndarray) -> list[RowTests]:
-    """Tests from models of the pooled rows, with weights that sum to at most 1 for each column."""
+def dependence_tests(binned: Binned, group: np.ndarray, kinds_of_row: bool) -> list[RowTests]:
+    """Tests from models of the pooled rows. `kinds_of_row` adds those of a changed mix of rows."""
     codes, nominal = binned.codes[group], binned.nominal[group]
     columns, rows = codes.shape
     if columns < 2 or rows < FEWEST_ROWS:
@@ -55,8 +54,7 @@ def dependence_tests(binned: Binned, group: np.ndarray) -> list[RowTests]:
     copula = fit_copula(codes, nominal, pooled)
     surprise, residual = conditional_scores(copula)
     first = copula.features[:columns]
-    mixture = fit_mixture(first, copula.tables[:columns], codes)
-    surprise = (surprise + mixture.surprise) / 2
+    surprise = (surprise + mixture_surprise(first, copula.tables[:columns], codes)) / 2
     present = codes != MISSING
     surprise, residual = _where_present(surprise, present), _where_present(residual, present)
     alone, smaller = np.column_stack([group, group]), min(share, 1 - share) * rows
@@ -81,30 +79,24 @@ def dependence_tests(binned: Binned, group: np.ndarray) -> list[RowTests]:
         products = first[pairs[:, 0]] * first[pairs[:, 1]]
         each = columns / max(len(pairs), columns)
         tests.append(_tests(products, group[pairs], "correlation", weights.CORRELATION, each))
-    tests += _population_tests(first, mixture.membership, group)
     if smaller >= _MANY_ROWS:
         tests += _precision_tests(binned, group[~nominal])
+    elif kinds_of_row:
+        tests.append(_population_tests(first, group))
     return tests
 
 
-def _population_tests(
-    features: np.ndarray, membership: np.ndarray, group: np.ndarray
-) -> list[RowTests]:
+def _population_tests(features: np.ndarray, group: np.ndarray) -> RowTests:
     """Whether rows of one kind became commoner, which moves many columns a little.
 
-    The scores are the leading principal components and the memberships of the clusters. A test is
-    listed under the column that follows its score most closely.
+    Each of the first rows, which are in random order, stands for its kind. A row's score is its
+    cosine with that one, if positive. A test is listed under that row's most unusual column.
     """
-    variances, directions = np.linalg.eigh(features @ features.T / features.shape[1])
-    leading = directions[:, variances > _LEAST_COMPONENT][:, -_COMPONENTS:]
-    kinds = [(leading.T @ features, weights.COMPONENTS), (membership, weights.CLUSTERS)]
-    tests = []
-    for scores, sided in kinds:
-        if len(scores) > (scores is membership):
-            closest = group[np.abs(scores @ features.T).argmax(axis=1)]
-            pairs = np.column_stack([closest, closest])
-            tests.append(_tests(scores, pairs, POPULATION, sided, len(group) / len(scores)))
-    return tests
+    directions = features / np.sqrt(np.einsum("fr,fr->r", features, features) + 1e-3)
+    examples = directions[:, :_EXAMPLE_ROWS].T
+    listed = group[np.abs(examples).argmax(axis=1)]
+    scores, pairs = np.maximum(examples @ directions, 0), np.column_stack([listed, listed])
+    return _tests(scores, pairs, POPULATION, weights.POPULATION, len(group) / len(examples))
 
 
 def _precision_tests(binned: Binned, numbers: np.ndarray) -> list[RowTests]:

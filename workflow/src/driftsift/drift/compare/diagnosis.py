@@ -10,6 +10,7 @@ import numpy as np
 from driftsift.columns.matching import Column
 from driftsift.columns.units.finding import Units
 from driftsift.drift.breakage.frozen import is_flag, leaves_its_constant
+from driftsift.drift.compare.blur import BLUR
 from driftsift.drift.compare.by_unit import ByUnit
 from driftsift.drift.compare.dependence import FEWEST_ROWS
 from driftsift.drift.compare.localising import Finding, Localiser
@@ -45,6 +46,8 @@ def describe_findings(
             change, reason = "swap", f"looks swapped with {partners[i]}"
         elif finding.p_value > alpha:
             verdict, change, reason = NO_EVIDENCE, "", "no evidence of change"
+        elif finding.change == BLUR:
+            change, reason = "shape", "its values no longer repeat the usual ones, as if blurred"
         elif finding.change in RELATIONS:
             related = None if finding.related is None else tested[finding.related].name
             change, reason = diagnose_relation(finding.change, related)

@@ -61,7 +61,7 @@ def localise(
         effects = [least[column.name] for column in columns]
         # Copies of a row aside, units keep two tables' distributions from agreeing exactly.
         roughly = not by_row and units.kind != "copies"
-        found = Localiser(calibration, effects, units.labels, len(probes), roughly)
+        found = Localiser(calibration, effects, len(probes), roughly)
         return Outcome(calibration, found, probes)
 
 

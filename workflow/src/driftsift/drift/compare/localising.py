@@ -12,13 +12,15 @@ from driftsift.drift import weights
 from driftsift.drift.compare.battery import Battery, Rated, build_battery
 from driftsift.drift.compare.blame import Explanations, explain
 from driftsift.drift.compare.blocks import Block, find_block
-from driftsift.drift.compare.by_row import ByRow
+from driftsift.drift.compare.blur import BLUR, find_blur
+from driftsift.drift.compare.by_row import ByRow, Weighed
 from driftsift.drift.compare.dependence import POPULATION, group_columns
 from driftsift.drift.compare.marginal import marginal_tests
 from driftsift.drift.compare.permutation import Null
 from driftsift.drift.compare.undo import disjoint, find_swaps, swap_fits
 
 _BEYOND_PERMUTATION = 1e-3
+_FAINT = 1.5e-3  # Some permutation did as well as a finding with a larger p-value.
 
 
 class Finding(NamedTuple):
@@ -36,7 +38,6 @@ class Localiser:
         self,
         calibration: ByRow,
         least_effects: Sequence[float],
-        labels: np.ndarray | None = None,
         probes: int = 0,
         roughly: bool = False,
     ) -> None:
@@ -47,7 +48,7 @@ class Localiser:
 
         self._calibration, self._columns, self._alpha = calibration, columns, calibration.alpha
         self._binned, self._least = calibration.binned, np.array(least_effects)
-        self._labels, self._modelled = labels, np.arange(len(columns)) < len(columns) - probes
+        self._modelled = np.arange(len(columns)) < len(columns) - probes
         self._roughly, self._sought_block = roughly, False
         self._marginal = marginal_tests(self._binned)
         varying = np.unique(self._marginal.column)
@@ -60,6 +61,8 @@ class Localiser:
             self._groups += list(varying[~self._modelled[varying], None])
             self._name_obvious_changes()
             self._name_subtle_changes()
+            if not roughly:
+                self._name_blurred()
 
     def _name_obvious_changes(self) -> None:
         """Name what the bounds settle, so that it never enters a model of the other columns."""
@@ -70,17 +73,32 @@ class Localiser:
         self._name_own_changes(min(self._alpha, _BEYOND_PERMUTATION))
 
     def _name_subtle_changes(self) -> None:
-        batteries = [self._battery(group) for group in self._groups if not self.named[group].all()]
-        if not batteries:
+        groups = [self._weigh(group) for group in self._groups if not self.named[group].all()]
+        if not groups:
             return
-        null = self._calibration.null(batteries)
-        rated = [self._calibration.rate(battery, null, self._own) for battery in batteries]
+        null = self._calibration.null(groups)
+        rated = [(one.battery, self._calibration.rate(one, null, self._own)) for one in groups]
         # A neighbour cannot disturb a column's own distribution, so such changes are named first.
-        for battery, tests in zip(batteries, rated, strict=True):
-            self._record(tests.take(slice(len(battery.own))))
+        own = Rated.joined([tests.take(slice(len(battery.own))) for battery, tests in rated])
+        self._record(own)
         self._name_own_changes(self._alpha)
-        for battery, tests in zip(batteries, rated, strict=True):
+        # Where one change was only just seen, others of its size were only just missed.
+        faint = any(self.findings[i].p_value > _FAINT for i in np.flatnonzero(self.named))
+        if faint and self._calibration.independent:
+            own = own._replace(p_value=own.p_value / weights.FURTHER_LOOK)
+            self._record(own.take(self._alarms(own)), adjusted=False)
+            self._name_own_changes(self._alpha)
+        for battery, tests in rated:
             self._name_changed_relations(battery, tests, null)
+
+    def _name_blurred(self) -> None:
+        """Last, since most faults also bring new values, and other tests say more about them."""
+        coarse = self._binned.distinct.max(axis=1) > 1
+        for i in np.flatnonzero(coarse & self._modelled & ~self.named).tolist():
+            if blur := find_blur(self._columns[i]):
+                p_value = blur[0] / self._calibration.bound_share
+                if p_value <= self._alpha and blur[1] >= self._least[i]:
+                    self.findings[i], self.named[i] = Finding(p_value, blur[1], BLUR), True
 
     def _name_own_changes(self, level: float) -> None:
         p_values, effects = np.array([finding[:2] for finding in self.findings]).T
@@ -105,8 +123,8 @@ class Localiser:
         refitted = False
         while not self.named[battery.group].all():
             if self.named[battery.group].any():
-                battery, refitted = self._battery(battery.group), True
-                rated = self._calibration.rate(battery, null, self._own)
+                weighed, refitted = self._weigh(battery.group), True
+                battery, rated = weighed.battery, self._calibration.rate(weighed, null, self._own)
                 if np.count_nonzero(self.named) <= 2:
                     rated = rated._replace(p_value=rated.p_value / weights.SECOND_LOOK)
             alarms = self._alarms(rated)
@@ -180,8 +198,11 @@ class Localiser:
     def _swapped(self) -> np.ndarray:
         return np.isin(np.arange(len(self.named)), self.swaps)
 
-    def _battery(self, group: np.ndarray) -> Battery:
-        return build_battery(self._binned, self._marginal, group[~self.named[group]])
+    def _weigh(self, group: np.ndarray) -> Weighed:
+        # With units, a kind of row may be one unit, and a test of it would name every odd day.
+        left, kinds_of_row = group[~self.named[group]], self._calibration.independent
+        battery = build_battery(self._binned, self._marginal, left, kinds_of_row)
+        return self._calibration.weigh(battery)
 
     def _alarms(self, rated: Rated) -> np.ndarray:
         least = np.maximum(self._least[rated.column], self._least[rated.partner])

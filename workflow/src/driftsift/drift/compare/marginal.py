@@ -19,6 +19,7 @@ from driftsift.drift.compare.binning import (
 from driftsift.drift.compare.permutation import bounded_p_values, table_moments
 
 FEW_VALUES = 10
+_PILE = 3.5  # times the usual number of rows for a value
 _TAIL = 0.02
 _CUTS = (0.1, 0.3, 0.5, 0.7, 0.9)
 
@@ -50,14 +51,16 @@ def marginal_tests(binned: Binned) -> MarginalTests:
         ("shares", ties, weights.TIES * (tied & ties.any(axis=1))),
     ]
 
-    # Single bins: each of a few values or categories, and otherwise the commonest value.
+    # Single bins: each of a few values or categories, and otherwise the commonest values.
     repeated = counts * (binned.distinct == 1) * (counts > 1)
     commonest = (np.arange(BINS) == repeated.argmax(axis=1)[:, None]) & (repeated > 0)
-    single = np.where(rich[:, None], commonest, used & (ordered | binned.nominal)[:, None])
+    piles = repeated >= _PILE * _usual_ties(counts, binned.distinct)
+    single = np.where(rich[:, None], commonest | piles, used & (ordered | binned.nominal)[:, None])
     single[bins <= 2, 1] = False
     single[bins < 2] = False
     column, level = np.nonzero(single)
-    of_number = np.where(rich, weights.COMMONEST_VALUE, weights.EACH_VALUE)
+    of_many = np.where(piles.any(axis=1), weights.PILES, weights.COMMONEST_VALUE)
+    of_number = np.where(rich, of_many, weights.EACH_VALUE)
     share = np.where(binned.nominal, weights.EACH_LEVEL, of_number)[column]
     gaps = np.flatnonzero((counts[:, MISSING] > 0) & (bins > 0))
 
@@ -76,6 +79,13 @@ def marginal_tests(binned: Binned) -> MarginalTests:
     missing_share = counts[gaps, MISSING] / counts[gaps].sum(axis=1)
     tables[change == "missing"] = np.eye(BINS)[MISSING] - missing_share[:, None]
     return MarginalTests(tables, column, change, weight / np.bincount(column, weight)[column])
+
+
+def _usual_ties(counts: np.ndarray, distinct: np.ndarray) -> np.ndarray:
+    """Each column's rows for a value, in the bins that hold several values."""
+    shared = distinct > 1
+    rows, values = ((side * shared).sum(axis=1, keepdims=True) for side in (counts, distinct))
+    return np.where(values > 0, rows / np.maximum(values, 1), np.inf)
 
 
 def _unusual_ties(counts: np.ndarray, distinct: np.ndarray) -> np.ndarray:

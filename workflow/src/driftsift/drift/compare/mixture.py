@@ -1,7 +1,5 @@
 """How columns relate beyond any one trend: a Gaussian for each cluster of rows."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from driftsift.drift.compare.binning import look_up
@@ -14,13 +12,8 @@ _LARGEST_EXPONENT = 30  # keeps float32 from overflow, and from slow denormal nu
 _LARGEST_SCORE = 9
 
 
-class Mixture(NamedTuple):
-    surprise: np.ndarray  # (columns, rows): log p(value) - log p(value | other columns)
-    membership: np.ndarray  # (clusters, rows): the posterior chance of each cluster
-
-
-def fit_mixture(features: np.ndarray, tables: np.ndarray, codes: np.ndarray) -> Mixture:
-    """Score each row by a fit that leaves it out.
+def mixture_surprise(features: np.ndarray, tables: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """log p(value) - log p(value | other columns), by a fit that leaves the row out.
 
     `features` are standardised, and are `tables` looked up at `codes`. With r_k the posterior
     chance of cluster k given the whole row, and P_k and g = P_k (z - mean_k) as in the copula,
@@ -60,8 +53,7 @@ def fit_mixture(features: np.ndarray, tables: np.ndarray, codes: np.ndarray) -> 
     alone = -((tables - means[..., None]) ** 2 / variances + np.log(variances)) / 2
     marginal = _log_sum_exp(alone + np.log(sizes / rows)[:, None, None])
     ratio = look_up(marginal, np.arange(columns), codes) + np.log(without.sum(axis=0))
-    membership = np.exp(np.maximum(posterior, -_LARGEST_EXPONENT / 3))
-    return Mixture(np.clip(ratio, -_LARGEST_SCORE, _LARGEST_SCORE), membership)
+    return np.clip(ratio, -_LARGEST_SCORE, _LARGEST_SCORE)
 
 
 def _cluster(features: np.ndarray, count: int) -> np.ndarray:

@@ -12,12 +12,16 @@ import numpy as np
 from numpy.random import Generator
 
 from driftsift.drift.size import shift_effect
+from driftsift.drift.weights import PERMUTATION_SHARE
 from driftsift.kernels import kernel, subkernel
 
 _FEWEST_PERMUTATIONS, _MOST_PERMUTATIONS = 999, 19_999
 _CACHED_SCORES = 50_000  # So many, with their powers, stay in the processor's cache.
 _EXCEEDANCES = 50
 BATCH = 111
+_LEAST_RATE = 1.0  # A test adds only what it has beyond this, which spares most a logarithm.
+_LARGEST_RATE = 600.0  # Its exponential still fits a float.
+_NO_RATIO = 1e-9
 _ROUNDING = 1e-3  # of the evidence; sums in float32 must not break a tie in favour of an alarm
 
 
@@ -58,11 +62,12 @@ class Null(NamedTuple):
 
     strongest: np.ndarray  # sorted
     stopped_early: bool
+    share: float = PERMUTATION_SHARE  # of alpha
 
     def p_values(self, evidence: np.ndarray) -> np.ndarray:
         draws = len(self.strongest)
         reached = draws - np.searchsorted(self.strongest, evidence - _ROUNDING)
-        return reached / draws if self.stopped_early else (reached + 1) / (draws + 1)
+        return (reached / draws if self.stopped_early else (reached + 1) / (draws + 1)) / self.share
 
 
 def row_moments(scores: np.ndarray, in_window: np.ndarray) -> Moments:
@@ -105,6 +110,21 @@ def evidence_of(moments: Moments, tails: Tails) -> np.ndarray:
     )
 
 
+def supported_evidence(moments: Moments, tails: Tails) -> np.ndarray:
+    """Each test's evidence together with that of all the weaker tests.
+
+    exp(evidence) is roughly a weighted likelihood ratio, so the sum is that of a mixture of all
+    the changes. It sees a fault that moves many tests a little, which the strongest alone misses.
+    """
+    excess = moments.excess
+    rates = poisson_rates(excess, tails.variance, tails.jump).clip(_LEAST_RATE, _LARGEST_RATE)
+    weights = np.exp(np.where(excess > 0, tails.up, tails.down))
+    ratios = weights * (np.exp(rates) - math.exp(_LEAST_RATE))
+    order = np.argsort(ratios)
+    ratios[order] = ratios[order].cumsum()
+    return np.log(ratios + _NO_RATIO)
+
+
 def bounded_p_values(moments: Moments, weights: np.ndarray) -> np.ndarray:
     """Bennett's inequality with a weighted Bonferroni correction: loose, but with no floor.
 
@@ -132,7 +152,10 @@ def permute(
     alpha: float,
     rng: Generator,
 ) -> Null:
-    """Redraw the window for blocks of centred scores, each (tests, rows)."""
+    """Redraw the window for blocks of centred scores, each (tests, rows).
+
+    A block's strongest test has the support of all its others, as in `supported_evidence`.
+    """
     rows, m = len(in_window), int(np.count_nonzero(in_window))
     # Drawing the smaller side is quicker, and its sum is minus the other's.
     sign = 1.0 if 2 * m <= rows else -1.0
@@ -141,7 +164,8 @@ def permute(
     def strongest_of(drawn: np.ndarray) -> np.ndarray:
         strongest = np.full(len(drawn), -np.inf)
         for scores, tails in by_row:
-            _raise_strongest(scores, drawn, sign, tails, np.empty_like(scores[0]), strongest)
+            weights, sums = np.exp([tails.up, tails.down]), np.empty_like(scores[0])
+            _raise_strongest(scores, drawn, sign, tails, weights, sums, strongest)
         return strongest
 
     return redraw(strongest_of, rows, min(m, rows - m), observed, alpha, rng)
@@ -225,18 +249,22 @@ def _raise_strongest(
     drawn: np.ndarray,
     sign: float,
     tails: Tails,
+    weights: np.ndarray,
     sums: np.ndarray,
     strongest: np.ndarray,
 ) -> None:
     for draw in range(len(drawn)):
         _add_rows(scores, drawn[draw], sums)
-        best = strongest[draw]
+        total = _NO_RATIO
         for k in range(len(sums)):
             excess = sign * sums[k]
-            weight = tails.up[k] if excess > 0 else tails.down[k]
-            if excess * excess > (best - weight) * tails.variance[k]:
-                best = max(best, _rate(excess, tails.variance[k], tails.jump[k]) + weight)
-        strongest[draw] = best
+            # A sum that moves towards its long tail has at most the normal rate.
+            most = excess * excess * (0.5 if excess * tails.jump[k] >= 0 else 1.0)
+            if most > _LEAST_RATE * tails.variance[k]:
+                rate = _rate(excess, tails.variance[k], tails.jump[k])
+                ratio = math.exp(min(max(rate, _LEAST_RATE), _LARGEST_RATE)) - math.exp(_LEAST_RATE)
+                total += ratio * weights[int(excess <= 0), k]
+        strongest[draw] = max(strongest[draw], math.log(total))
 
 
 @subkernel

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from driftsift.drift.design_effect import ar1_inflation
 from driftsift.drift.scan.totals import running_totals
 
 CELLS = 256
@@ -33,8 +34,7 @@ class Memory(NamedTuple):
     def inflation_at(self, rows: np.ndarray) -> np.ndarray:
         """How many consecutive rows are worth one independent row, in means of `rows` each."""
         scale = np.minimum(self.lengths.searchsorted(rows), len(self.lengths) - 1)
-        blocks, r = np.maximum(rows / self.lengths[-1], 1)[:, None], self.correlation
-        growth = (1 + r) / (1 - r) - 2 * r * (1 - r**blocks) / (blocks * (1 - r) ** 2)
+        growth = ar1_inflation(self.correlation, np.maximum(rows / self.lengths[-1], 1)[:, None])
         inflation = np.maximum(self.inflation[scale] * growth, self.least)
         return np.clip(inflation, 1, np.maximum(rows, 1)[:, None])
 
