@@ -57,7 +57,7 @@ def test_piles_have_their_own_bins_and_leave_room_for_the_rest(rng):
 @pytest.fixture
 def prices(rng):
     """On a grid that is not one of decimals, to which matching would round any noise away."""
-    return lambda rows: rng.normal(1000, 150, rows).round() / 7
+    return lambda rows: rng.normal(5000, 1000, rows).round() / 7
 
 
 def test_noise_far_finer_than_a_bin_is_named(prices, rng):
