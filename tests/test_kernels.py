@@ -6,9 +6,12 @@ import resource
 import shutil
 import subprocess
 import sys
+from typing import NamedTuple
 
+import numpy as np
 import pytest
 
+from driftsift.kernels import borrowing_kernel, count_bits
 from driftsift.project import PACKAGE
 
 SHOW = "from driftsift.caller import outer as f; print(f(), len(f.stats.cache_hits))"
@@ -71,6 +74,32 @@ def test_the_results_are_the_same_without_the_compiler(capsys):
     interpreted = subprocess.check_output(command, env=env, text=True)
     exec(EVERY_KIND_OF_KERNEL, {})
     assert interpreted == capsys.readouterr().out
+
+
+class Lent(NamedTuple):
+    grid: np.ndarray
+    records: np.ndarray
+    scale: float
+
+
+def use_every_operation(lent, first):
+    row = lent.grid[1][first:99]
+    row[0] = len(row) + len(lent.grid) + count_bits(np.uint64(lent.grid[0][3]))
+    lent.records[0] = lent.records[1]
+    lent.records[1].weight *= lent.scale
+    return row[:2][1]
+
+
+def test_a_borrowing_kernel_treats_arrays_as_numpy_does(monkeypatch, tmp_path):
+    monkeypatch.setattr("driftsift.kernels.CACHE_ROOT", tmp_path)
+    monkeypatch.setattr("driftsift.kernels.code_digest", lambda module: "test")
+    records = np.array([(1, 2), (3, 4)], [("label", "u4"), ("weight", "f8")])
+    lent = Lent(np.arange(8, dtype=np.uint8).reshape(2, 4), records, 0.5)
+    compiled = borrowing_kernel(use_every_operation)
+    assert compiled(lent, 1) == 6
+    assert (lent.grid[1].tolist(), records.tolist()) == ([4, 7, 6, 7], [(3, 4), (3, 2)])
+    with pytest.raises(TypeError, match="contiguous"):
+        compiled(lent._replace(grid=lent.grid[:, ::2]), 1)
 
 
 def test_only_one_file_uses_numba_and_none_a_private_name_of_scipy_or_scikit_learn():

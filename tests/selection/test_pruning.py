@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.optimize import brentq
 from scipy.special import ndtri
@@ -99,3 +100,23 @@ def test_pruning_equals_the_slow_version(confidence, raises):
         )
         changed, raised = changed + (expected != grown), raised + pruner.raised
     assert changed > 10 and (raised > 5) == raises
+
+
+@pytest.mark.parametrize("confidence", [0.25, 0.3, 0.4, 0.5])
+def test_a_leaf_with_one_error_at_most_beats_the_best_conceivable_split(confidence):
+    """So such a node need not be grown."""
+    for errors in np.linspace(0.01, 1, 12):
+        pure = pessimistic(2, 0, confidence)
+        made = pure + pessimistic(2, errors, confidence)
+        isolated = 2 * pure + pessimistic(errors, 0, confidence)
+        assert pessimistic(1e6, errors, confidence) < min(made, isolated) + 0.1
+
+
+def test_a_split_that_pruning_would_keep_still_collapses():
+    """Many light branches, each nearly all errors, are estimated below the leaf that they form."""
+    X = pd.DataFrame({"level": [*np.arange(30).repeat(100), 30, 31]}).astype("category")
+    y = np.append(np.tile(np.arange(100), 30), [0, 0])
+    weights = np.append(np.full(3000, 0.01), [1000, 1000])
+    branches = 30 * pessimistic(1, 0.99, 0.25) + 2 * pessimistic(1000, 0, 0.25)
+    assert branches + 0.1 < pessimistic(2030, 29.7, 0.25)
+    assert C45Classifier().fit(X, y, weights).n_nodes_ == 1

@@ -13,9 +13,10 @@ from sklearn.preprocessing import OneHotEncoder
 from sklearn.tree import DecisionTreeClassifier
 
 from driftsift import C45Classifier, InputError, WrapperSelector, select_features
+from driftsift.selection.c45.model import C45Model
+from driftsift.selection.c45.survey import MOST_KEPT_ROWS
 from driftsift.selection.c45.table import Settings
 from driftsift.selection.encoding import encode_classes
-from driftsift.selection.models import CachedC45
 from driftsift.selection.scoring import RepeatedValidation
 from driftsift.selection.search import SubsetSearch
 from driftsift.selection.validation import stability
@@ -40,18 +41,37 @@ def test_neither_the_cache_nor_the_threads_change_a_result(seed, direction):
         pd.testing.assert_frame_equal(path_of(seed, direction=direction, **options), expected)
 
 
+def errors_with_and_without_the_cache(X, y, subsets):
+    train, test = np.split(np.arange(len(y)), [2 * len(y) // 3])
+    errors = np.empty((2, len(subsets)))
+    for row, cache_bytes in zip(errors, (2**26, 0), strict=True):
+        model = C45Model(X, encode_classes(y, len(y)), Settings(), cache_bytes)
+        list(model.on_fold(train, test)(subsets, row))
+    return errors
+
+
+@pytest.mark.parametrize("adds", [True, False])
 @pytest.mark.parametrize("seed", range(3))
-def test_the_cache_scores_every_removal_from_a_wide_table_as_if_it_were_off(seed):
-    """Over 64 features share bits in a survey, and the copies among them tie."""
+def test_the_cache_scores_a_step_on_a_wide_table_as_if_it_were_off(seed, adds):
+    """The step takes more than one survey, and the copied features tie."""
     X, y, _ = planted_table(rows=150, features=70, seed=seed)
     X = X.join(X.iloc[:, :12].add_suffix(" again"))
-    classes, subsets = encode_classes(y, len(y)), ~np.eye(X.shape[1], dtype=bool)
-    errors = np.empty((2, len(subsets)))
-    for row, cache_bytes in zip(errors, (0, 2**26), strict=True):
-        model = CachedC45(X, classes, Settings(), cache_bytes)
-        list(model.on_fold(np.arange(100), np.arange(100, 150))(subsets, row))
+    flips, base = np.eye(X.shape[1], dtype=bool), np.arange(X.shape[1]) % 9 == 4
+    errors = errors_with_and_without_the_cache(X, y, flips[~base] | base if adds else ~flips)
     np.testing.assert_array_equal(*errors)
     assert len(set(errors[0])) > 2
+
+
+def test_a_survey_that_cannot_keep_all_its_rows_changes_nothing(rng):
+    X = pd.DataFrame(rng.integers(4, size=(MOST_KEPT_ROWS // 3, 4)))
+    y = X.sum(axis=1) + rng.integers(3, size=len(X)) > 6
+    errors = errors_with_and_without_the_cache(X.mask(X == 2), y, ~np.eye(4, dtype=bool))
+    np.testing.assert_array_equal(*errors)
+
+
+def test_subsets_that_are_not_one_step_are_refused(mixed):
+    with pytest.raises(ValueError, match="one feature"):
+        errors_with_and_without_the_cache(*mixed, np.tri(5, dtype=bool))
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -202,11 +222,11 @@ def test_a_pipeline_routes_groups_to_the_splitter(mixed):
         assert pipeline.fit(*mixed, groups=groups)[0].score_ == expected
 
 
-def test_growing_small_subsets_on_their_own_features_changes_nothing(rng, monkeypatch):
+def test_keeping_only_the_bases_trees_changes_nothing(rng, monkeypatch):
     X = pd.DataFrame(rng.normal(size=(80, 450)).round(1)).mask(rng.random((80, 450)) < 0.05)
     y = (X[7] > 0) & (X[430] > -1)
     search = WrapperSelector(max_features=2, max_repeats=3, n_jobs=2)
-    in_parts = search.fit(X, y).path_
-    monkeypatch.setattr("driftsift.selection.models.WIDE", 1000)
-    pd.testing.assert_frame_equal(search.fit(X, y).path_, in_parts)
+    sparse = search.fit(X, y).path_
+    monkeypatch.setattr("driftsift.selection.c45.learner.WIDE", 1000)
+    pd.testing.assert_frame_equal(search.fit(X, y).path_, sparse)
     assert search.selected_ == [7, 430]

@@ -17,11 +17,12 @@ from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping, proces
 from tqdm.auto import tqdm
 
 from driftsift.errors import InputError
+from driftsift.selection.c45.model import C45Model
 from driftsift.selection.classifier import C45Classifier
 from driftsift.selection.encoding import Classes
 from driftsift.selection.estimator import TableSelector, checked_weights, feature_mask, seed_of
 from driftsift.selection.folds import Fold, weka_repeats
-from driftsift.selection.models import AnyClassifier, CachedC45, Metadata, of_rows
+from driftsift.selection.models import AnyClassifier, Metadata, of_rows
 from driftsift.selection.scoring import Model, OutOfTime, RepeatedValidation
 from driftsift.selection.search import PATIENCE, SubsetSearch
 
@@ -243,7 +244,7 @@ class WrapperSelector(TableSelector):
         estimator = self._estimator()
         is_plain = self.scoring in (None, "accuracy") and not (for_fit or for_scorer)
         if type(estimator) is C45Classifier and is_plain:
-            return CachedC45(frame, classes, estimator.settings(), self.cache_mb * 2**20 / folds)
+            return C45Model(frame, classes, estimator.settings(), self.cache_mb * 2**20 / folds)
         return AnyClassifier(frame, classes, estimator, self.scoring, for_fit, for_scorer)
 
     def _run(self, search: SubsetSearch, validation: RepeatedValidation) -> bool:

@@ -4,17 +4,23 @@ They are counted where the values are few, and put in order by their presorted p
 Each way takes the rows whose value is missing off the classes' known weight.
 """
 
+from typing import Any
+
 import numpy as np
 
-from driftsift.kernels import inlined, int64, lowest_bit
+from driftsift.kernels import borrowing, count_bits, inlined, int64
 from driftsift.selection.c45.memory import Scoring
 from driftsift.selection.c45.table import Table
+
+ONE = np.uint64(1)
+# Reading this many words costs less than finding which of them are in use.
+FEW_WORDS = 16
 
 
 @inlined
 def count_rows(table: Table, scoring: Scoring, feature: int, rows: int, classes: int) -> None:
     """Fill `scoring.counts` as codes x classes. Whoever reads a count sets it back to zero."""
-    codes, counts, width = table.codes[feature], scoring.counts, np.uint64(classes)
+    codes, counts, width = table.codes[feature], scoring.counts, classes
     for place in range(rows):
         row = scoring.rows[place]
         counts[codes[row.index] * width + row.label] += row.weight
@@ -30,47 +36,56 @@ def cells_from_counts(table: Table, scoring: Scoring, feature: int, classes: int
     cells = 0
     for code in range(size):
         for label in range(classes):
-            at = np.uint64(code * classes + label)
+            at = code * classes + label
             # Written whether or not it is kept, which spares an unpredictable branch.
-            cell = scoring.cells[np.uint64(cells)]
-            cell.value, cell.label, cell.weight = table.decoded[feature, code], label, counts[at]
+            cell = scoring.cells[cells]
+            cell.value, cell.label, cell.weight = table.decoded[feature][code], label, counts[at]
             cells += counts[at] > 0
             counts[at] = 0.0
     return cells
 
 
-@inlined
+@borrowing
 def sort_cells(table: Table, scoring: Scoring, feature: int, rows: int) -> int:
-    """Mark each row's presorted place in a bit set, then read the set in order.
+    """Mark each row's presorted place in a bit set. Its rank is the number of marks before it.
 
     A second set marks the words in use, so that a small node of a tall table stays cheap.
     """
-    places, values, bits = table.places[feature], table.values[feature], scoring.bits
-    known = table.features[feature].known
-    summary = np.uint64(len(places) // 64 + 1)
-    one, six, low = np.uint64(1), np.uint64(6), np.uint64(63)
+    places, values, words = table.places[feature], table.values[feature], scoring.words
+    is_sparse = len(words) > rows + FEW_WORDS
+    for at in range(rows):
+        place = int64(places[scoring.rows[at].index])
+        words[place >> 6].marks |= _bit(place)
+        if is_sparse:
+            scoring.used_words[place >> 12] |= _bit(place >> 6)
+
+    cells = int64(0)
+    for group in range(len(scoring.used_words) if is_sparse else 0):
+        used, scoring.used_words[group] = scoring.used_words[group], 0
+        while used:
+            cells = _rank_word(words[64 * group + count_bits(~used & (used - ONE))], cells)
+            used &= used - ONE
+    for at in range(0 if is_sparse else len(words)):
+        cells = _rank_word(words[at], cells)
+
     for at in range(rows):
         row = scoring.rows[at]
-        place = np.uint64(places[row.index])
-        if int64(place) < known:
-            scoring.row_at[place] = at
-            word = place >> six
-            bits[word] |= one << (place & low)
-            bits[summary + (word >> six)] |= one << (word & low)
-        else:
-            scoring.tallies[row.label].known -= row.weight
+        place = int64(places[row.index])
+        word = words[place >> 6]
+        cell = scoring.cells[word.before + count_bits(word.ranked & (_bit(place) - ONE))]
+        cell.value, cell.label, cell.weight = values[row.index], row.label, row.weight
+    while cells and scoring.cells[cells - 1].value != scoring.cells[cells - 1].value:
+        cells -= 1
+        scoring.tallies[scoring.cells[cells].label].known -= scoring.cells[cells].weight
+    return cells
 
-    cells = np.uint64(0)
-    for group in range(summary, np.uint64(len(bits))):
-        words, bits[group] = bits[group], 0
-        while words:
-            word = ((group - summary) << six) + lowest_bit(words)
-            words &= words - one
-            marks, bits[word] = bits[word], 0
-            while marks:
-                row = scoring.rows[scoring.row_at[(word << six) + lowest_bit(marks)]]
-                marks &= marks - one
-                cell = scoring.cells[cells]
-                cell.value, cell.label, cell.weight = values[row.index], row.label, row.weight
-                cells += one
-    return int64(cells)
+
+@inlined
+def _bit(place: int) -> Any:
+    return ONE << np.uint64(place & 63)
+
+
+@inlined
+def _rank_word(word: Any, before: int) -> int:
+    word.ranked, word.before, word.marks = word.marks, before, 0
+    return before + count_bits(word.ranked)

@@ -4,17 +4,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from driftsift.kernels import borrowing_kernel, inlined, int64
+from driftsift.kernels import borrowing, borrowing_kernel, inlined, int64
 from driftsift.selection.c45.memory import NONE, UNSCORED, Cache, Scoring, Stack
 from driftsift.selection.c45.predict import Descent, Tree, classify
 from driftsift.selection.c45.prune import raised_estimate
-from driftsift.selection.c45.rows import fetch_rows, partition, set_test, take_branch
+from driftsift.selection.c45.rows import fetch_branches, fetch_rows, set_test, take_branch
 from driftsift.selection.c45.survey import (
-    EVERY_FEATURE,
-    decisive_features,
-    is_worth_surveying,
-    list_features,
-    recall_subtree,
+    FLIPS_A_SURVEY,
+    decisive_flips,
+    recall_children,
+    recall_rows,
+    record_children,
     record_subtree,
 )
 from driftsift.selection.c45.table import GAIN_SLACK, TOLERANCE, Table, Training
@@ -25,6 +25,7 @@ from driftsift.selection.c45.trie import (
     add_subtree,
     find_pruned,
     remember_pruned,
+    start_tree,
     training_threshold,
 )
 
@@ -34,6 +35,12 @@ COLLAPSE_SLACK = 1e-3
 PRUNE_SLACK = 0.1 + TOLERANCE
 # A call returns after about this many steps, some milliseconds, so that it can be interrupted.
 EFFORT_PER_CALL = 2_000_000
+# Which trees stay in the cache. The others only pass through it.
+KEEP_NOTHING, KEEP_BASES, KEEP_ALL = 0, 1, 2
+
+
+class InDoubt(Exception):
+    """This tree depends on the futile splits that were left out."""
 
 
 class Holdout(NamedTuple):
@@ -49,9 +56,11 @@ class Walk(NamedTuple):
     """One tree to grow."""
 
     subset: np.ndarray
+    needed: np.ndarray  # the subset, and after it in a survey the flips
     level_limit: float  # nominal features with this many levels stay out of the average gain
-    lacking: int
-    is_survey: bool
+    flip: int  # its bit in the survey's sets, or 0 in the survey itself
+    sign: int  # 1 if the flips add features, and -1 if they remove them
+    unforeseen: int  # the flips that a survey cannot judge, since they involve `level_limit`
 
 
 @borrowing_kernel
@@ -63,43 +72,49 @@ def grow_trees(
     stack: Stack,
     scoring: Scoring,
     descent: Descent,
-    subsets: np.ndarray,
+    forest: Tree,
+    base: np.ndarray,
     trees: np.ndarray,
-    reuse: bool,
-) -> None:
-    """Fill in the root and test errors of the next few `trees`, one for each row of `subsets`."""
+    keep: int,
+) -> int:
+    """Fill in the next few `trees`, each on `base` with its flip, and return how many."""
     for at in range(len(training.rows)):
         stack.rows[at] = training.rows[at]
-    root, used = stack.frames[0], cache.used[0]
-    root.start, root.first_branch, root.has_rows, root.is_partitioned = 0, 0, True, False
-    root.stop = root.top = len(training.rows)
-    scoring.effort[0] = stack.surveyed[0] = 0
+    root, surveyed = stack.frames[0], stack.surveyed[0]
+    root.start, root.stop, root.first_branch, root.has_rows = 0, len(training.rows), 0, True
+    scoring.effort[0] = surveyed.kept_rows = 0
+    has_survey = keep != KEEP_NOTHING and trees[0].flip != NONE
+    root.survey = 0 if has_survey else NONE
 
-    union = scoring.union[: subsets.shape[1]]
-    first = NONE if is_worth_surveying(subsets, union) and reuse else 0
-    for number in range(first, len(trees)):
-        if not reuse:
-            used.nodes = used.shares = used.links = used.slots = used.splits = 0
-            root.is_partitioned = False
-        if used.nodes == 0:
-            add_node(training, cache, stack, root)
-        size, lacking = list_features(subsets, number, union, scoring.subset)
-        walk = _plan_walk(table, training, scoring.subset[:size], lacking, number == NONE)
-        grown = _walk(table, training, cache, stack, scoring, walk)
-        if walk.is_survey:
-            continue
-        tree, node = trees[number], cache.nodes[grown]
-        if node.test_errors == NONE:
-            node.test_errors = _count_errors(table, holdout, cache, descent, grown)
-            scoring.effort[0] += len(holdout.rows)
-        tree.root, tree.errors = grown, node.test_errors
-        if scoring.effort[0] > EFFORT_PER_CALL:
-            return
+    for first in range(0, len(trees), FLIPS_A_SURVEY):
+        batch = trees[first : first + FLIPS_A_SURVEY]
+        for number in range(NONE if has_survey else 0, len(batch)):
+            if number == NONE:
+                surveyed.records, surveyed.kept_rows, surveyed.slots = 1, 0, 0
+            if has_survey and number != NONE and not stack.surveys[0].decisive >> number & 1:
+                grown = stack.surveys[0].subtree
+            else:
+                root.top = root.stop
+                start_tree(cache, keep == KEEP_NOTHING or (keep == KEEP_BASES and number != NONE))
+                if cache.used[0].nodes == 0:
+                    add_node(training, cache, stack, root)
+                walk = _plan_walk(table, training, base, batch, number, scoring.subset)
+                grown = _walk(table, training, cache, stack, scoring, walk)
+            if number == NONE:
+                continue
+            node = cache.nodes[grown]
+            if node.test_errors == NONE:
+                node.test_errors = _count_errors(table, holdout, forest, descent, grown)
+                scoring.effort[0] += len(holdout.rows)
+            batch[number].root, batch[number].errors = grown, node.test_errors
+            if scoring.effort[0] > EFFORT_PER_CALL:
+                return first + number + 1
+    return len(trees)
 
 
 @inlined
-def _count_errors(table: Table, holdout: Holdout, cache: Cache, descent: Descent, root: int) -> int:
-    tree, predicted = Tree(cache.nodes, cache.links, cache.shares, table.slack), holdout.predicted
+def _count_errors(table: Table, holdout: Holdout, tree: Tree, descent: Descent, root: int) -> int:
+    predicted = holdout.predicted
     classify(tree, root, table.values, holdout.rows, descent, predicted, holdout.no_probabilities)
     errors = 0
     for at in range(len(predicted)):
@@ -109,14 +124,40 @@ def _count_errors(table: Table, holdout: Holdout, cache: Cache, descent: Descent
 
 @inlined
 def _plan_walk(
-    table: Table, training: Training, subset: np.ndarray, lacking: int, is_survey: bool
+    table: Table,
+    training: Training,
+    base: np.ndarray,
+    batch: np.ndarray,
+    number: int,
+    listed: np.ndarray,
 ) -> Walk:
-    many = 0
-    for feature in subset:
-        about = table.features[feature]
-        many += about.is_nominal and training.many_levels - about.size <= TOLERANCE
-    level_limit = training.many_levels - TOLERANCE if 0 < many < len(subset) else np.inf
-    return Walk(subset, level_limit, lacking, is_survey)
+    """The walk for one tree of `batch`, or for NONE the survey of them all."""
+    flip = NONE if number == NONE else batch[number].flip
+    size, sign, many, unforeseen = 0, 1, 0, 0
+    for at in range(len(base) + 1):
+        feature = int64(base[at]) if at < len(base) else len(table.features)
+        if NONE < flip < feature:
+            listed[size], size, flip = flip, size + 1, NONE
+        if feature == flip:
+            flip = NONE
+        elif at < len(base):
+            listed[size], size = feature, size + 1
+        sign = -1 if feature == batch[0].flip else sign
+    for at in range(size):
+        many += _has_many_levels(table, training, int64(listed[at]))
+    flips = len(batch) if number == NONE else 0
+    for at in range(flips):
+        listed[size + at] = batch[at].flip
+        unforeseen |= (many > 0 or _has_many_levels(table, training, batch[at].flip)) << at
+    level_limit = training.many_levels - TOLERANCE if 0 < many < size else np.inf
+    bit = 0 if number == NONE else 1 << number
+    return Walk(listed[:size], listed[: size + flips], level_limit, bit, sign, unforeseen)
+
+
+@inlined
+def _has_many_levels(table: Table, training: Training, feature: int) -> bool:
+    about = table.features[feature]
+    return about.is_nominal & (training.many_levels - about.size <= TOLERANCE)
 
 
 @inlined
@@ -131,21 +172,25 @@ def _walk(
         if frame.branch == NONE:
             _open(table, training, cache, stack, scoring, depth, walk)
         if frame.template == NONE:
-            _pass_leaves(training, cache, stack, frame)
+            _pass_known(training, cache, stack, frame, walk.flip)
         if frame.branch < frame.branches:
             template = frame.template
             if template != NONE:
                 template = cache.links[cache.nodes[template].first_link + frame.branch]
             depth += 1
-            _enter(stack.frames[depth], frame.first_child + frame.branch, template)
-            stack.frames[depth].has_rows = False
+            child = stack.frames[depth]
+            _enter(child, frame.first_child + frame.branch, template)
+            child.survey = NONE if frame.first_survey == NONE else frame.first_survey + frame.branch
+            child.has_rows = False
             continue
 
         subtree = _close(table, training, cache, stack, depth)
         if subtree == NONE:
             continue
-        if frame.unpruned != NONE:
+        if frame.unpruned != NONE and not cache.used[0].is_passing:
             remember_pruned(cache, frame.unpruned, subtree)
+        if walk.flip == 0 and frame.survey != NONE:
+            record_subtree(stack, depth, subtree)
         if depth == 0:
             return subtree
         depth -= 1
@@ -154,32 +199,37 @@ def _walk(
         parent.branch += 1
         if parent.template == NONE:
             parent.grown_errors += frame.grown_errors
-            if walk.is_survey:
-                parent.decisive |= frame.decisive
-                record_subtree(cache, stack, frame, subtree)
 
 
 @inlined
 def _may_split(training: Training, node: Any) -> bool:
-    return 2 * training.min_leaf_weight - node.weight <= TOLERANCE and node.errors >= TOLERANCE
+    is_heavy = 2 * training.min_leaf_weight - node.weight <= TOLERANCE
+    return is_heavy & (node.errors >= TOLERANCE) & (node.errors > training.futile_errors)
 
 
 @inlined
-def _pass_leaves(training: Training, cache: Cache, stack: Stack, frame: Any) -> None:
-    """Children that are leaves for every subset need no frame."""
+def _pass_known(training: Training, cache: Cache, stack: Stack, frame: Any, flip: int) -> None:
+    """Children need no frame if they are leaves for every subset, or as the survey saw them."""
     branch, errors = frame.branch, frame.grown_errors
     while branch < frame.branches:
-        child = cache.nodes[np.uint64(frame.first_child + branch)]
-        if _may_split(training, child):
-            break
-        stack.branches[np.uint64(frame.first_branch + branch)].subtree = frame.first_child + branch
-        branch, errors = branch + 1, errors + child.errors
+        if flip and frame.first_survey != NONE:
+            survey = stack.surveys[frame.first_survey + branch]
+            if survey.decisive & flip:
+                break
+            subtree, errors = survey.subtree, errors + survey.grown_errors
+        else:
+            subtree = frame.first_child + branch
+            if _may_split(training, cache.nodes[subtree]):
+                break
+            errors += cache.nodes[subtree].errors
+        stack.branches[frame.first_branch + branch].subtree = subtree
+        branch += 1
     frame.branch, frame.grown_errors = branch, errors
 
 
 @inlined
 def _enter(frame: Any, node: int, template: int) -> None:
-    frame.node, frame.template, frame.grown_errors, frame.decisive = node, template, 0.0, 0
+    frame.node, frame.template, frame.grown_errors = node, template, 0.0
     frame.branch = frame.unpruned = NONE
 
 
@@ -195,82 +245,91 @@ def _open(
 ) -> None:
     """Give a frame its test and children, or no branches if it is a leaf."""
     frame = stack.frames[depth]
-    node = cache.nodes[frame.node]
     frame.branch = frame.branches = 0
-    chosen = int64(NONE)
     if frame.template != NONE:
         test = cache.nodes[frame.template]
-        if test.feature == NONE:
-            return
-        feature, threshold, branches = test.feature, test.threshold, int64(test.branches)
+        if test.feature != NONE:
+            set_test(stack, depth, int64(test.feature), test.threshold, int64(test.branches))
+            _add_children(table, training, cache, stack, depth)
+        return
+
+    chosen = _chosen_split(table, training, cache, stack, scoring, depth, walk)
+    if chosen == NONE:
+        frame.grown_errors = cache.nodes[frame.node].errors
     else:
-        if _may_split(training, node):
-            if recall_subtree(stack, frame, node, walk.lacking):
-                return
-            count = _valid_splits(table, training, cache, stack, scoring, depth, walk.subset)
-            valid = scoring.valid[:count]
-            chosen = _choose(table, cache.splits, valid, walk.level_limit)
-            if walk.is_survey:
-                is_plain = walk.level_limit == np.inf
-                frame.decisive = (
-                    decisive_features(cache.splits, valid, chosen) if is_plain else EVERY_FEATURE
-                )
-        if chosen == NONE:
-            frame.grown_errors = node.errors
-            return
         split = cache.splits[chosen]
         feature, threshold, about = split.feature, split.threshold, table.features[split.feature]
-        branches = about.size if about.is_nominal else 2
         if split.first_child == NONE and not about.is_nominal:
             threshold = training_threshold(table, training, feature, threshold)
-    set_test(stack, depth, feature, threshold, branches)
+        set_test(stack, depth, int64(feature), threshold, about.size if about.is_nominal else 2)
+        frame.first_child = split.first_child
+        if walk.flip and frame.survey != NONE and chosen == stack.surveys[frame.survey].chosen:
+            recall_children(stack, frame)
+        elif cache.used[0].is_passing:  # it must leave no trace in the records that stay
+            _add_children(table, training, cache, stack, depth)
+        elif split.first_child == NONE:
+            _add_children(table, training, cache, stack, depth)
+            split.threshold, split.first_child = threshold, frame.first_child
+    if walk.flip == 0:
+        record_children(table, cache, stack, depth)
 
-    if chosen != NONE and cache.splits[chosen].first_child != NONE:
-        frame.first_child = cache.splits[chosen].first_child
-        return
-    fetch_rows(table.values, stack, depth)
-    if not frame.is_partitioned:
-        partition(table.values, stack, frame)
+
+@borrowing
+def _add_children(table: Table, training: Training, cache: Cache, stack: Stack, depth: int) -> None:
+    frame = stack.frames[depth]
+    fetch_branches(table, stack, depth)
     frame.first_child = cache.used[0].nodes
-    for side in range(branches):
+    for side in range(frame.branches):
         take_branch(stack, frame, side, stack.frames[depth + 1])
         add_node(training, cache, stack, stack.frames[depth + 1])
-    if chosen != NONE:
-        split = cache.splits[chosen]
-        split.threshold, split.first_child = threshold, frame.first_child
 
 
 @inlined
-def _valid_splits(
+def _chosen_split(
     table: Table,
     training: Training,
     cache: Cache,
     stack: Stack,
     scoring: Scoring,
     depth: int,
-    subset: np.ndarray,
+    walk: Walk,
 ) -> int:
-    """List and count the valid splits of the node in hand, scoring those that it has not met."""
+    """The split of the node in hand, or NONE if it is a leaf."""
     frame = stack.frames[depth]
-    node = cache.nodes[frame.node]
+    node, survey = cache.nodes[frame.node], stack.surveys[frame.survey if frame.survey > 0 else 0]
+    if walk.flip == 0:
+        survey.decisive = 0
+    elif frame.survey != NONE:
+        recall_rows(stack, frame)
+        if not survey.decisive_here & walk.flip:
+            return survey.chosen
+    if not _may_split(training, node):
+        return NONE
+
     if node.first_slot == NONE:
         parent = cache.nodes[stack.frames[depth - 1 if depth else 0].node]
-        add_slots(cache, node, parent, len(table.features))
-    slots = cache.slots[node.first_slot :]
-    scoring.effort[0] += len(subset)
-    while True:
-        valid, missing = 0, False
-        for at in range(len(subset)):
-            slot = slots[subset[at]]
-            scoring.valid[np.uint64(valid)] = slot
-            valid += slot >= 0
-            missing |= slot == UNSCORED
-        if not missing:
-            return valid
-        fetch_rows(table.values, stack, depth)
-        rows = stack.rows[frame.start : frame.stop]
-        scored = add_splits(table, training.min_leaf_weight, cache, scoring, rows, node, subset)
+        add_slots(cache, node, parent, len(table.features), walk.subset)
+    slots, is_new, count = cache.slots[node.first_slot :], False, 0
+    for at in range(len(walk.needed)):
+        is_new |= slots[walk.needed[at]] == UNSCORED
+    scoring.effort[0] += len(walk.needed)
+    if is_new:
+        fetch_rows(table, stack, depth)
+        rows, least = stack.rows[frame.start : frame.stop], training.min_leaf_weight
+        scored = add_splits(table, least, cache, scoring, rows, node, walk.needed)
         scoring.effort[0] += scored * len(rows)
+    for at in range(len(walk.subset)):
+        slot = slots[walk.subset[at]]
+        scoring.valid[count] = slot
+        count += slot >= 0
+    valid = scoring.valid[:count]
+    chosen = _choose(table, cache.splits, valid, walk.level_limit)
+    if walk.flip == 0:
+        flips = walk.needed[len(walk.subset) :]
+        decisive = decisive_flips(cache, node, valid, chosen, flips, walk.sign) | walk.unforeseen
+        survey.chosen, survey.decisive, survey.decisive_here = chosen, decisive, decisive
+        stack.surveyed[0].slots += len(table.features)
+    return chosen
 
 
 @inlined
@@ -307,14 +366,14 @@ def _close(table: Table, training: Training, cache: Cache, stack: Stack, depth: 
         return frame.node
     if frame.template == NONE:
         if frame.grown_errors >= leaf.errors - COLLAPSE_SLACK:
+            if training.futile_errors and not _is_pruned_anyway(cache, stack, frame):
+                raise InDoubt
             return frame.node
         known = find_pruned(cache, stack, frame)
         if known != NONE:
             return known
 
-    fetch_rows(table.values, stack, depth)
-    if not frame.is_partitioned:
-        partition(table.values, stack, frame)
+    fetch_branches(table, stack, depth)
     subtree = add_subtree(cache, stack, frame)
     if frame.template == NONE:
         frame.unpruned = subtree
@@ -327,9 +386,7 @@ def _close(table: Table, training: Training, cache: Cache, stack: Stack, depth: 
     heaviest = cache.nodes[branch]
     if training.raise_subtrees and heaviest.feature != NONE:
         if not heaviest.is_raised_exact and heaviest.raised <= limit:
-            heaviest.raised = raised_estimate(
-                table.values, training, cache, stack, depth, side, limit
-            )
+            heaviest.raised = raised_estimate(table, training, cache, stack, depth, side, limit)
             heaviest.is_raised_exact = heaviest.raised <= limit
         raised = heaviest.raised
     if leaf.estimate < limit and leaf.estimate < raised + PRUNE_SLACK:
@@ -338,6 +395,16 @@ def _close(table: Table, training: Training, cache: Cache, stack: Stack, depth: 
         frame.template, frame.branch = branch, NONE
         return NONE
     return subtree
+
+
+@inlined
+def _is_pruned_anyway(cache: Cache, stack: Stack, frame: Any) -> bool:
+    """Futile splits lower the training errors, so growing them might have averted a collapse."""
+    estimate, branches = 0.0, 0
+    for side in range(frame.branches):
+        child = cache.nodes[stack.branches[frame.first_branch + side].subtree]
+        estimate, branches = estimate + child.estimate, branches + child.branches
+    return branches == 0 and cache.nodes[frame.node].estimate < estimate + PRUNE_SLACK
 
 
 @inlined

@@ -2,7 +2,15 @@
 
 import numpy as np
 
-from driftsift.selection.c45.grow import Holdout, grow_trees
+from driftsift.kernels import unchecked
+from driftsift.selection.c45.grow import (
+    KEEP_ALL,
+    KEEP_BASES,
+    KEEP_NOTHING,
+    Holdout,
+    InDoubt,
+    grow_trees,
+)
 from driftsift.selection.c45.memory import (
     NONE,
     Cache,
@@ -17,11 +25,15 @@ from driftsift.selection.c45.memory import (
 from driftsift.selection.c45.predict import Tree, new_descent
 from driftsift.selection.c45.table import Table, Training
 
-RESULT = record(root="i8", errors="i8")
+RESULT = record(flip="i8", root="i8", errors="i8")
 # The cache numbers its records with 32 bits, and its smallest record takes 4 bytes.
 MOST_CACHE_BYTES = 2**32
 BYTES_PER_FIRST_RECORD = 256
-MOST_FIRST_RECORDS = 2**13
+MOST_FIRST_RECORDS = 2**15
+# With this many more features outside a base than in it, only the bases' trees are kept.
+WIDE = 200
+# They are dropped when they take this many times the room of the latest.
+STALE = 1.5
 
 
 class Workspace:
@@ -60,18 +72,23 @@ class Learner:
         self._cache_bytes = min(cache_bytes, MOST_CACHE_BYTES)
         records = int(self._cache_bytes // BYTES_PER_FIRST_RECORD)
         self._cache = new_cache(min(max(records, 64), MOST_FIRST_RECORDS))
+        self._forest = self._as_forest()
         self._holds_old_trees = False
+        self._grow = grow_trees
 
     def switch(self, table: Table) -> None:
         """Go on with other features of the same rows, and forget the trees so far."""
-        if table is not self._table:
-            self._table, self._holds_old_trees = table, False
-            self._cache.used.fill(0)
+        self._table = table
+        self._forget()
 
-    def advance(self, subsets: np.ndarray, results: np.ndarray, workspace: Workspace) -> int:
-        """Work on `results` for some milliseconds, and return how many of them are now filled."""
+    def advance(self, base: np.ndarray, results: np.ndarray, workspace: Workspace) -> int:
+        """Work on `results` for some milliseconds, and return how many of them are now filled.
+
+        Each is for the sorted features of `base`, with its `flip` added or removed.
+        """
+        keep = self._what_to_keep(base, results)
         try:
-            grow_trees(
+            done = self._grow(
                 self._table,
                 self._training,
                 self._holdout,
@@ -79,32 +96,53 @@ class Learner:
                 workspace.stack,
                 workspace.scoring,
                 workspace.descent,
-                subsets,
+                self._forest,
+                base,
                 results,
-                self._cache_bytes > 0,
+                keep,
             )
-            full = None
+        except InDoubt:
+            self._training = self._training._replace(futile_errors=0.0)
+            return int(np.count_nonzero(results["root"] != NONE))
         except OutOfRoom as error:
-            (full,) = error.args
-        done = int(np.count_nonzero(results["root"] != NONE))
-        self._holds_old_trees |= done > 0 and self._cache_bytes > 0
-        if full in Cache._fields:
-            self._make_room(full)
-        elif full is not None:
-            workspace.enlarge(full)
+            done = int(np.count_nonzero(results["root"] != NONE))
+            self._holds_old_trees |= done > 0 and keep == KEEP_ALL
+            self._make_room(error.args[0], workspace)
+            return done
+        self._grow = unchecked(grow_trees)
+        self._holds_old_trees = keep != KEEP_NOTHING
+        if keep == KEEP_BASES:
+            _, kept = self._cache.used["slots"]
+            if kept > STALE * workspace.stack.surveyed["slots"][0]:
+                self._forget()
         return done
 
-    def _make_room(self, name: str) -> None:
+    def _what_to_keep(self, base: np.ndarray, results: np.ndarray) -> int:
+        """A cached node has a slot for every feature, and a small subset uses few of them."""
+        if self._cache_bytes == 0:
+            return KEEP_NOTHING
+        is_sparse = len(self._table.features) - 2 * len(base) >= WIDE
+        return KEEP_BASES if is_sparse and results[0]["flip"] != NONE else KEEP_ALL
+
+    def _make_room(self, name: str, workspace: Workspace) -> None:
+        if name not in Cache._fields:
+            return workspace.enlarge(name)
         needed = sum(array.nbytes for array in self._cache) + getattr(self._cache, name).nbytes
         if needed > self._cache_bytes and self._holds_old_trees:
-            self._cache.used.fill(0)
-            self._holds_old_trees = False
-        else:
-            self._cache = enlarged(self._cache, name)
+            return self._forget()
+        self._cache = enlarged(self._cache, name)
+        self._forest = self._as_forest()
+
+    def _forget(self) -> None:
+        self._cache.used.fill(0)
+        self._holds_old_trees = False
+
+    def _as_forest(self) -> Tree:
+        return Tree(self._cache.nodes, self._cache.links, self._cache.shares, self._table.slack)
 
     def tree(self, root: int) -> Tree:
         """A compact copy of the latest tree, breadth first, with its root at 0."""
-        nodes, links, shares = self._cache.nodes, self._cache.links, self._cache.shares
+        nodes, links, shares, _ = self._forest
         levels = [nodes.take([root])]
         while (level := levels[-1])["branches"].any():
             levels.append(nodes.take(links[_ranges(level["first_link"], level["branches"])]))
@@ -117,15 +155,15 @@ class Learner:
 
 
 def new_results(count: int) -> np.ndarray:
-    return np.full(2 * count, NONE, np.int64).view(RESULT)
+    return np.full(3 * count, NONE, np.int64).view(RESULT)
 
 
 def fit_tree(table: Table, training: Training) -> Tree:
     """The pruned tree on all the features."""
     no_rows = np.empty(0, np.int32)
     learner, workspace = Learner(table, training, no_rows, no_rows, np.inf), Workspace(table)
-    subsets, results = np.ones((1, len(table.features)), bool), new_results(1)
-    while not learner.advance(subsets, results, workspace):
+    base, results = np.arange(len(table.features), dtype=np.uint32), new_results(1)
+    while not learner.advance(base, results, workspace):
         pass
     return learner.tree(results["root"][0])
 

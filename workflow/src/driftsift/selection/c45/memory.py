@@ -45,13 +45,12 @@ NODE = record(
     first_parent="i4",  # a list of the subtrees whose newest child this is
     next_parent="i4",
     test_errors="i4",
-    survey="u2",  # counts only if that record names this node
     is_raised_exact="?",
     has_unknown="?",  # whether any test in the subtree met a missing value
 )
 SHARE = record(label="u4", weight="f8")
 SPLIT = record(gain="f8", ratio="f8", threshold="f8", feature="i4", first_child="i4")
-USED = record(nodes="i8", shares="i8", links="i8", slots="i8", splits="i8")
+USED = record(nodes="i8", shares="i8", links="i8", slots="i8", splits="i8", is_passing="?")
 
 # One node on the path from the root to the node in hand.
 FRAME = record(
@@ -65,19 +64,34 @@ FRAME = record(
     branches="i8",
     branch="i8",  # the one in hand, or NONE before the test is chosen
     grown_errors="f8",
-    decisive="i8",  # in a survey, the features that the subtree depends on
+    survey="i8",  # its record in the survey, or NONE
+    first_survey="i8",  # its children's, if it has the surveyed test
     start="i8",  # its rows on the stack
     stop="i8",
     top="i8",  # the stack is free from here
     has_rows="?",
     is_partitioned="?",
 )
-SURVEY = record(node="i4", subtree="i4", decisive="i8", grown_errors="f8")
+# One node of the base's tree.
+SURVEY = record(
+    decisive="i8",  # the flips that could change its subtree
+    decisive_here="i8",  # those that could change its own test
+    chosen="i8",
+    subtree="i8",
+    grown_errors="f8",
+    first_child="i8",
+    start="i8",
+    stop="i8",
+    has_rows="?",
+)
+SURVEYED = record(records="i8", kept_rows="i8", slots="i8")
 BRANCH = record(start="i8", stop="i8", weight="f8", share="f8", subtree="i8")
-# Weight of one class at one value of a feature.
-CELL = record(value="f8", weight="f8", label="u4")
+# Weight of one class at one value of a feature, and the entropy of a cut above it.
+CELL = record(value="f8", weight="f8", bits="f8", label="u4")
+# 64 places in a feature's order: those that rows mark, and how many marks come before them.
+WORD = record(marks="u8", ranked="u8", before="i8")
 # One of the classes present in the node that is being scored.
-TALLY = record(total="f8", known="f8", below="f8", term="f8")
+TALLY = record(total="f8", known="f8", below="f8", term="f8", rows_below="i8", rows_above="i8")
 
 
 class OutOfRoom(Exception):
@@ -90,21 +104,20 @@ class Cache(NamedTuple):
     links: np.ndarray  # each subtree's children
     slots: np.ndarray  # for each node that is not a plain leaf, a slot a feature
     splits: np.ndarray
-    used: np.ndarray  # one record
+    used: np.ndarray  # now, and before the tree in hand if that is only passing through
 
 
 class Scoring(NamedTuple):
-    """Working room for scoring one node. `counts` and `bits` are all zero between uses."""
+    """Working room for scoring one node. The counts and the marks are all zero between uses."""
 
     rows: np.ndarray  # with their classes renumbered to those present
     tallies: np.ndarray
     renumbered: np.ndarray
     cells: np.ndarray
     counts: np.ndarray
-    bits: np.ndarray
-    row_at: np.ndarray
+    words: np.ndarray
+    used_words: np.ndarray  # a bit for each of those
     subset: np.ndarray
-    union: np.ndarray  # of the subsets in hand
     valid: np.ndarray
     effort: np.ndarray  # one counter
 
@@ -117,8 +130,8 @@ class Stack(NamedTuple):
     class_weights: np.ndarray  # all zero between uses
     present: np.ndarray
     surveys: np.ndarray
-    surveyed: np.ndarray  # one counter
-    slack: float  # the table's
+    kept: np.ndarray  # for each of those, its branch of its parent's rows
+    surveyed: np.ndarray  # one record
 
 
 Arrays = TypeVar("Arrays", bound=NamedTuple)
@@ -131,7 +144,7 @@ def new_cache(records: int) -> Cache:
         links=np.empty(records, np.int32),
         slots=np.empty(4 * records, np.int32),
         splits=np.empty(2 * records, SPLIT),
-        used=np.zeros(1, USED),
+        used=np.zeros(2, USED),
     )
 
 
@@ -144,10 +157,9 @@ def new_scoring(table: Table) -> Scoring:
         renumbered=np.empty(table.classes, np.uint32),
         cells=np.empty(rows + 1, CELL),
         counts=np.zeros((MOST_CODES + 1) * COUNTED_CLASSES),
-        bits=np.zeros(words + words // 64 + 1, np.uint64),
-        row_at=np.empty(rows, np.uint32),
-        subset=np.empty(len(table.features), np.uint32),
-        union=np.empty(len(table.features), bool),
+        words=np.zeros(words, WORD),
+        used_words=np.zeros(words // 64 + 1, np.uint64),
+        subset=np.empty(2 * len(table.features), np.uint32),
         valid=np.empty(len(table.features), np.uint32),
         effort=np.zeros(1, np.int64),
     )
@@ -162,9 +174,9 @@ def new_stack(table: Table) -> Stack:
         sides=np.empty(rows, np.uint32),
         class_weights=np.zeros(table.classes),
         present=np.empty(table.classes + 1, np.uint32),
-        surveys=np.empty(2**16, SURVEY),
-        surveyed=np.zeros(1, np.int64),
-        slack=table.slack,
+        surveys=np.empty(1024, SURVEY),
+        kept=np.empty(1024, BRANCH),
+        surveyed=np.zeros(1, SURVEYED),
     )
 
 

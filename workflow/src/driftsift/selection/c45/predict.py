@@ -75,12 +75,12 @@ def _descend(
         for turn in range(moving):
             at = descent.moving[turn]
             node = tree.nodes[descent.reached[at]]
-            value = values[np.uint32(node.feature), block[at]]
+            value = values[node.feature][block[at]]
             if value == value:
-                link = np.uint64(node.first_link + branch_of(value, node.threshold, tree.slack))
-                child = np.uint32(tree.links[link])
+                link = node.first_link + branch_of(value, node.threshold, tree.slack)
+                child = tree.links[link]
                 if tree.nodes[child].weight >= TOLERANCE:
-                    descent.reached[at], descent.moving[np.uint64(still)] = child, at
+                    descent.reached[at], descent.moving[still] = child, at
                     still += tree.nodes[child].feature != NONE
         moving = still
 
@@ -98,7 +98,7 @@ def _mix(
         node, weight = tree.nodes[visits[pending].node], visits[pending].weight
         waiting = pending
         if node.feature != NONE:
-            value = values[node.feature, row]
+            value = values[node.feature][row]
             first = branch_of(value, node.threshold, tree.slack) if value == value else 0
             stop = first + 1 if value == value else node.branches
             if pending + stop - first > len(visits):

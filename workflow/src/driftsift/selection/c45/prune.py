@@ -3,18 +3,17 @@
 import math
 from typing import Any
 
-import numpy as np
-
 from driftsift.kernels import borrowing, inlined
 from driftsift.selection.c45.memory import NONE, Cache, Stack
 from driftsift.selection.c45.rows import (
     append_rows,
+    free_from,
     partition,
     set_test,
     take_branch,
     weigh_classes,
 )
-from driftsift.selection.c45.table import TOLERANCE, Training
+from driftsift.selection.c45.table import TOLERANCE, Table, Training
 
 
 @borrowing
@@ -41,7 +40,7 @@ def _wilson_margin(weight: float, errors: float, z: float) -> float:
 
 @borrowing
 def raised_estimate(
-    values: np.ndarray,
+    table: Table,
     training: Training,
     cache: Cache,
     stack: Stack,
@@ -71,7 +70,7 @@ def raised_estimate(
                 level -= 1
                 continue
             set_test(stack, level, node.feature, node.threshold, node.branches)
-            partition(values, stack, frame)
+            partition(table, stack, frame)
             if adding:
                 _share_with_own_rows(cache, stack, frame, node)
         if frame.branch == frame.branches:
@@ -89,10 +88,10 @@ def raised_estimate(
 def _rows_to_send(stack: Stack, parent: Any, side: int, adding: bool, top: Any) -> None:
     own = stack.branches[parent.first_branch + side]
     unknown = stack.branches[parent.first_branch + parent.branches]
-    top.start, top.stop, top.top = parent.start, parent.stop, unknown.stop
+    top.start, top.stop, top.top = parent.start, parent.stop, free_from(stack, unknown.stop)
     if adding:
         top.start = top.stop = top.top
-        append_rows(stack.rows, top, parent.top, own.start, 1.0)
+        append_rows(stack.rows, top, stack.branches[parent.first_branch].start, own.start, 1.0)
         append_rows(stack.rows, top, own.stop, unknown.start, 1.0)
         append_rows(stack.rows, top, unknown.start, unknown.stop, 1 - own.share)
 

@@ -1,23 +1,19 @@
-"""How well one feature splits one node: gain, gain ratio and, for a number, where to cut.
+"""How well one feature splits one node: its gain and gain ratio.
 
 Entropies are in bits times weight.
 """
 
-import math
 from typing import Any
 
 import numpy as np
 
 from driftsift.kernels import borrowing, inlined, int64
 from driftsift.selection.c45.cells import cells_from_counts, count_rows, sort_cells
+from driftsift.selection.c45.cuts import best_cut, weighted_log
 from driftsift.selection.c45.memory import INVALID, INVALID_BELOW, Scoring
 from driftsift.selection.c45.table import MOST_CODES, TOLERANCE, Table
 
 VALID = 0
-# A value this share of a gap above the gap's midpoint is on it, but for rounding.
-MIDPOINT_ROUNDING = 1e-9
-# Each side of a cut needs this share of the weight of an average class, up to MAX_MIN_SIDE.
-MIN_SIDE_SHARE, MAX_MIN_SIDE = 0.1, 25.0
 
 
 @inlined
@@ -55,7 +51,8 @@ def score_feature(
     known = class_terms = 0.0
     for label in range(node.classes):
         tally = scoring.tallies[label]
-        tally.term = _xlogx(table.xlogx, tally.known)
+        tally.term = weighted_log(table.xlogx, tally.known)
+        tally.rows_below, tally.rows_above = 0, tally.known
         known += tally.known
         class_terms += tally.term
 
@@ -68,48 +65,22 @@ def score_feature(
         if heavy < 2:
             return INVALID_BELOW
         bits = branch_terms - cell_terms if branch_terms > cell_terms else 0.0
-        saved = _xlogx(table.xlogx, known) - class_terms - bits
+        saved = weighted_log(table.xlogx, known) - class_terms - bits
         split.gain = saved / node.weight if saved * known >= TOLERANCE * node.weight else 0.0
         split.threshold = np.nan
     else:
-        side = MIN_SIDE_SHARE * known / table.classes
-        side = least if side - least < TOLERANCE else MAX_MIN_SIDE if side > MAX_MIN_SIDE else side
-        saved, branch_terms, split.threshold = _best_cut(
-            table.xlogx,
-            scoring.cells,
-            scoring.tallies,
-            cells,
-            known,
-            class_terms,
-            side,
-            node.weight,
-            is_whole,
-            table.min_gap,
+        saved, branch_terms, split.threshold = best_cut(
+            table, scoring, cells, known, class_terms, least, node.weight, is_whole
         )
         split.gain = saved / node.weight
         if split.gain < TOLERANCE:
             return INVALID
 
-    branch_terms += _xlogx(table.xlogx, node.weight - known)
-    split_bits = _xlogx(table.xlogx, node.weight) - branch_terms
+    branch_terms += weighted_log(table.xlogx, node.weight - known)
+    split_bits = weighted_log(table.xlogx, node.weight) - branch_terms
     split.ratio = split.gain * node.weight / split_bits if split_bits >= TOLERANCE else 0.0
     split.feature = feature
     return VALID
-
-
-@inlined
-def _xlogx(table: np.ndarray, weight: float) -> float:
-    whole = np.uint64(int64(weight))
-    if int64(whole) == weight and whole < np.uint64(len(table)):
-        return table[whole]
-    return weight * math.log2(weight) if weight >= TOLERANCE else 0.0
-
-
-@inlined
-def _both_sides(table: np.ndarray, below: float, known: float, is_whole: bool) -> float:
-    if is_whole:
-        return table[np.uint64(int64(below))] + table[np.uint64(int64(known - below))]
-    return _xlogx(table, below) + _xlogx(table, known - below)
 
 
 @inlined
@@ -122,11 +93,11 @@ def _branch_by_counts(
     for level in range(levels):
         weight = 0.0
         for label in range(classes):
-            at = np.uint64(level * classes + label)
+            at = level * classes + label
             weight += counts[at]
-            cell_terms += _xlogx(xlogx, counts[at])
+            cell_terms += weighted_log(xlogx, counts[at])
             counts[at] = 0.0
-        branch_terms += _xlogx(xlogx, weight)
+        branch_terms += weighted_log(xlogx, weight)
         heavy += least - weight < TOLERANCE
     return cell_terms, branch_terms, heavy
 
@@ -145,52 +116,9 @@ def _branch_by_cells(
         if at + 1 == count or cells[at + 1].value != cell.value:
             for member in range(first, at + 1):
                 tally = tallies[cells[member].label]
-                cell_terms += _xlogx(xlogx, tally.below)
+                cell_terms += weighted_log(xlogx, tally.below)
                 tally.below = 0.0
-            branch_terms += _xlogx(xlogx, weight)
+            branch_terms += weighted_log(xlogx, weight)
             heavy += least - weight < TOLERANCE
             first, weight = at + 1, 0.0
     return cell_terms, branch_terms, heavy
-
-
-@borrowing
-def _best_cut(
-    xlogx: np.ndarray,
-    cells: np.ndarray,
-    tallies: np.ndarray,
-    count: int,
-    known: float,
-    class_terms: float,
-    side: float,
-    weight: float,
-    is_whole: bool,
-    min_gap: float,
-) -> tuple[float, float, float]:
-    """The first best cut: entropy saved less the cost of choosing it, branch terms, midpoint."""
-    uncut = _xlogx(xlogx, known) - class_terms
-    margin, side = TOLERANCE * weight, side - TOLERANCE
-    best_bits, best_terms, best, allowed, below = uncut, 0.0, -1, 0, 0.0
-    for at in range(count - 1):
-        cell = cells[at]
-        tally = tallies[cell.label]
-        tally.below += cell.weight
-        term = _both_sides(xlogx, tally.below, tally.known, is_whole)
-        class_terms += term - tally.term
-        tally.term = term
-        below += cell.weight
-        if cell.value + min_gap < cells[at + 1].value and below > side and known - below > side:
-            allowed += 1
-            branch_terms = _both_sides(xlogx, below, known, is_whole)
-            if branch_terms - class_terms < best_bits - margin:
-                best_bits, best_terms, best = branch_terms - class_terms, branch_terms, at
-    if best < 0:
-        return 0.0, 0.0, 0.0
-    lower, upper = cells[best].value, cells[best + 1].value
-    midpoint = lower / 2 + upper / 2
-    if min_gap == 0:  # otherwise the table's slack absorbs the rounding
-        midpoint += MIDPOINT_ROUNDING * (upper - lower)
-    return (
-        uncut - best_bits - math.log2(allowed),
-        best_terms,
-        midpoint if midpoint < upper else lower,
-    )

@@ -1,97 +1,113 @@
-"""A shortcut for backward steps, whose subsets each lack one feature of the same set.
+"""A shortcut for a step of a search, whose subsets each *flip* one feature of the same base.
 
-That set's tree is walked first. Each node records the features without which some test in its
-subtree could change. Lacking any other feature, the subtree is known without a walk.
+The base's tree is walked first. Each node records the flips that could change its test, or any
+test below it. For the other flips, the test or the whole subtree is known without a walk. The
+nodes' rows stay on the stack meanwhile, so that no walk has to sort them out again.
 """
 
 from typing import Any
 
 import numpy as np
 
-from driftsift.kernels import inlined
-from driftsift.selection.c45.memory import NONE, Cache, Stack
-from driftsift.selection.c45.table import GAIN_SLACK, TOLERANCE
+from driftsift.kernels import borrowing, inlined
+from driftsift.selection.c45.memory import NONE, Cache, OutOfRoom, Stack
+from driftsift.selection.c45.rows import fetch_branches, fetch_rows
+from driftsift.selection.c45.table import GAIN_SLACK, TOLERANCE, Table
 
-# Sets of features are 64-bit masks. Features that share a bit cost a walk, never a wrong tree.
-EVERY_FEATURE = -1
-FEWEST_SUBSETS = 4
+# Sets of flips are the bits of one signed integer.
+FLIPS_A_SURVEY = 63
 # Far more than the difference between two ways of summing the gains.
 ROUNDING = 1e-9
+# Rows are kept on the stack only up to here, which bounds its memory on a tall table.
+MOST_KEPT_ROWS = 2**20
 
 
-@inlined
-def list_features(
-    subsets: np.ndarray, number: int, union: np.ndarray, listed: np.ndarray
-) -> tuple[int, int]:
-    """List one subset's features, or the union's for NONE. Return their count, and the gap."""
-    members = union if number == NONE else subsets[number]
-    size = absent = lacking = 0
-    for feature in range(len(members)):
-        listed[size] = feature
-        size += members[feature]
-        is_absent = union[feature] > members[feature]
-        absent += is_absent
-        lacking |= is_absent << (feature & 63)
-    return size, lacking if absent == 1 else EVERY_FEATURE
+@borrowing
+def decisive_flips(
+    cache: Cache, node: Any, valid: np.ndarray, chosen: int, flips: np.ndarray, sign: int
+) -> int:
+    """The flips that could change the choice among `valid` splits. `sign` is 1 if they add.
 
-
-@inlined
-def is_worth_surveying(subsets: np.ndarray, union: np.ndarray) -> bool:
-    """Fill in the subsets' union, and say whether they look like a backward step from it."""
-    absent = 0
-    for feature in range(len(union)):
-        union[feature] = False
-    for number in range(len(subsets)):
-        for feature in range(len(union)):
-            union[feature] |= subsets[number, feature]
-    for feature in range(len(union)):
-        absent += union[feature] > subsets[0, feature]
-    return absent == 1 and len(subsets) >= FEWEST_SUBSETS
-
-
-@inlined
-def decisive_features(splits: np.ndarray, valid: np.ndarray, chosen: int) -> int:
-    """The features whose absence could change the choice among `valid` splits.
-
-    Besides the chosen one, those are the features that move the average gain above the chosen
-    split's, or below that of a split which would win if it could compete.
+    A flip can remove the chosen split or bring a better one. It can also move the average gain
+    above the chosen split's, or below that of a split which would win if it could compete.
     """
+    slots, decisive = cache.slots[node.first_slot :], 0
     if chosen == NONE:
-        return EVERY_FEATURE if len(valid) else 0
-    best, total, rival_gain, is_earlier = splits[chosen], 0.0, -np.inf, True
+        for at in range(len(flips)):
+            decisive |= (slots[flips[at]] >= 0) << at
+        return decisive
+    best, total, rival_gain = cache.splits[chosen], 0.0, -np.inf
     for at in range(len(valid)):
-        split = splits[valid[at]]
+        split = cache.splits[valid[at]]
         total += split.gain
-        is_earlier &= valid[at] != chosen
-        blocks, beats = split.ratio + TOLERANCE >= best.ratio, split.ratio > best.ratio + TOLERANCE
-        if (blocks if is_earlier else beats) and split.gain > rival_gain:
+        if _is_rival(split, best) & (split.gain > rival_gain):
             rival_gain = split.gain
-    decisive = 1 << (best.feature & 63)
-    for at in range(len(valid)):
-        split = splits[valid[at]]
-        enough = (total - split.gain) / (len(valid) - 1) - GAIN_SLACK
-        if not rival_gain + ROUNDING < enough < best.gain - ROUNDING:
-            decisive |= 1 << (split.feature & 63)
+    for at in range(len(flips)):
+        slot = slots[flips[at]]
+        if slot >= 0:
+            split = cache.splits[slot]
+            enough = (total + sign * split.gain) / (len(valid) + sign) - GAIN_SLACK
+            is_steady = (rival_gain + ROUNDING < enough) & (enough < best.gain - ROUNDING)
+            wins = _is_rival(split, best) & (split.gain + ROUNDING >= enough)
+            decisive |= (wins | (slot == chosen) | (not is_steady)) << at
     return decisive
 
 
 @inlined
-def record_subtree(cache: Cache, stack: Stack, frame: Any, subtree: int) -> None:
-    count = stack.surveyed[0]
-    if count < len(stack.surveys):
-        survey = stack.surveys[count]
-        survey.node, survey.subtree, survey.decisive = frame.node, subtree, frame.decisive
-        survey.grown_errors = frame.grown_errors
-        cache.nodes[frame.node].survey, stack.surveyed[0] = count, count + 1
+def _is_rival(split: Any, best: Any) -> bool:
+    """Whether a split of enough gain could displace the best. The earlier feature wins a tie."""
+    blocks = (split.feature < best.feature) & (split.ratio + TOLERANCE >= best.ratio)
+    return blocks | (split.ratio > best.ratio + TOLERANCE)
 
 
 @inlined
-def recall_subtree(stack: Stack, frame: Any, node: Any, lacking: int) -> bool:
-    """Put the surveyed subtree in the place of a frame's node, if it stands without `lacking`."""
-    if node.survey >= stack.surveyed[0]:
-        return False
-    survey = stack.surveys[node.survey]
-    if survey.node != frame.node or survey.decisive & lacking:
-        return False
-    frame.node, frame.grown_errors = survey.subtree, survey.grown_errors
-    return True
+def record_children(table: Table, cache: Cache, stack: Stack, depth: int) -> None:
+    """Record an open frame's children, as leaves until they are walked, and keep its rows."""
+    frame, surveyed = stack.frames[depth], stack.surveyed[0]
+    if surveyed.records + frame.branches >= len(stack.surveys):
+        raise OutOfRoom("surveys")
+    if surveyed.records + frame.branches >= len(stack.kept):
+        raise OutOfRoom("kept")
+    survey = stack.surveys[frame.survey]
+    frame.first_survey = survey.first_child = surveyed.records
+    surveyed.records += frame.branches + 1
+    for side in range(frame.branches):
+        child = stack.surveys[frame.first_survey + side]
+        child.subtree, child.decisive = frame.first_child + side, 0
+        child.grown_errors = cache.nodes[child.subtree].errors
+
+    survey.has_rows = surveyed.kept_rows + 2 * stack.frames[0].stop <= MOST_KEPT_ROWS
+    if survey.has_rows:
+        fetch_rows(table, stack, depth)
+        survey.start, survey.stop, surveyed.kept_rows = frame.start, frame.stop, frame.top
+        if frame.branches:
+            fetch_branches(table, stack, depth)
+            for side in range(frame.branches + 1):
+                branch = stack.branches[frame.first_branch + side]
+                stack.kept[frame.first_survey + side], surveyed.kept_rows = branch, branch.stop
+
+
+@inlined
+def record_subtree(stack: Stack, depth: int, subtree: int) -> None:
+    frame = stack.frames[depth]
+    survey = stack.surveys[frame.survey]
+    survey.subtree, survey.grown_errors = subtree, frame.grown_errors
+    if depth:
+        stack.surveys[stack.frames[depth - 1].survey].decisive |= survey.decisive
+
+
+@inlined
+def recall_rows(stack: Stack, frame: Any) -> None:
+    survey = stack.surveys[frame.survey]
+    if survey.has_rows:
+        frame.start, frame.stop = survey.start, survey.stop
+        frame.top, frame.has_rows = stack.surveyed[0].kept_rows, True
+
+
+@inlined
+def recall_children(stack: Stack, frame: Any) -> None:
+    """For a frame that has the surveyed test."""
+    survey = stack.surveys[frame.survey]
+    frame.first_survey, frame.is_partitioned = survey.first_child, survey.has_rows
+    for side in range(frame.branches + 1):
+        stack.branches[frame.first_branch + side] = stack.kept[survey.first_child + side]

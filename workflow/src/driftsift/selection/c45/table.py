@@ -64,6 +64,7 @@ class Training(NamedTuple):
     min_leaf_weight: float
     log_confidence: float
     z: float
+    futile_errors: float  # a node with no more errors than this is not grown
     prune: bool
     raise_subtrees: bool
 
@@ -121,6 +122,18 @@ def training_set(labels: np.ndarray, weights: np.ndarray, settings: Settings) ->
         min_leaf_weight=float(settings.min_leaf_weight),
         log_confidence=math.log(settings.confidence),
         z=NormalDist().inv_cdf(1 - settings.confidence),
+        futile_errors=_futile_errors(settings),
         prune=bool(settings.prune),
         raise_subtrees=bool(settings.raise_subtrees),
     )
+
+
+def _futile_errors(settings: Settings) -> float:
+    """With the usual settings, pruning undoes every split of a node that has at most one error.
+
+    At a confidence of 0.25, a leaf with errors e <= 1 is estimated at under 1.39 + 1.2 e. A split
+    has two leaves of weight 2, at 1 each, and either making or isolating e costs 0.75 e more.
+    The margin holds up to a confidence of 0.5.
+    """
+    is_usual = settings.prune and settings.confidence >= 0.25 and settings.min_leaf_weight >= 2
+    return 1.0 if is_usual else 0.0

@@ -21,6 +21,15 @@ from driftsift.selection.c45.splits import VALID, score_feature
 from driftsift.selection.c45.table import Table, Training
 
 
+@inlined
+def start_tree(cache: Cache, is_passing: bool) -> None:
+    """Drop the last tree if it was only passing, and mark where the next starts."""
+    if cache.used[0].is_passing:
+        cache.used[0] = cache.used[1]
+    cache.used[1] = cache.used[0]
+    cache.used[0].is_passing = is_passing
+
+
 @borrowing
 def add_node(training: Training, cache: Cache, stack: Stack, frame: Any) -> None:
     """Append the node of a frame's rows."""
@@ -46,25 +55,25 @@ def add_node(training: Training, cache: Cache, stack: Stack, frame: Any) -> None
     node.weight, node.errors = weight, weight - most
     node.estimate = pessimistic_errors(weight, node.errors, training.log_confidence, training.z)
     node.feature = node.first_slot = node.first_parent = node.test_errors = NONE
-    node.branches, node.survey, node.has_unknown = 0, 0, False
+    node.branches, node.has_unknown = 0, False
     used.nodes += 1
     used.shares += node.classes
 
 
 @inlined
-def add_slots(cache: Cache, node: Any, parent: Any, features: int) -> None:
-    """Give a node its score slots. The root passes itself as `parent`."""
+def add_slots(cache: Cache, node: Any, parent: Any, features: int, subset: np.ndarray) -> None:
+    """Give a node its score slots. The root passes itself as `parent`.
+
+    A node of a passing tree meets no features but those of `subset`.
+    """
     used = cache.used[0]
     if used.slots + features > len(cache.slots):
         raise OutOfRoom("slots")
     slots = cache.slots[used.slots :]
-    if parent.first_slot == NONE:
-        for feature in range(features):
-            slots[feature] = UNSCORED
-    else:
-        above = cache.slots[parent.first_slot :]
-        for feature in range(features):
-            slots[feature] = INVALID_BELOW if above[feature] == INVALID_BELOW else UNSCORED
+    for at in range(len(subset) if used.is_passing else features):
+        feature = int64(subset[at]) if used.is_passing else at
+        above = UNSCORED if parent.first_slot == NONE else cache.slots[parent.first_slot + feature]
+        slots[feature] = INVALID_BELOW if above == INVALID_BELOW else UNSCORED
     node.first_slot = used.slots
     used.slots += features
 
@@ -86,13 +95,14 @@ def add_splits(
         scoring.tallies[label].total = share.weight
     count = whole = int64(0)
     for at in range(len(rows)):
-        row, copy = rows[at], scoring.rows[np.uint64(count)]
+        row, copy = rows[at], scoring.rows[count]
         copy.index, copy.label, copy.weight = row.index, scoring.renumbered[row.label], row.weight
         count += row.weight > 0
         whole += row.weight == 1
 
     used, slots, scored = cache.used[0], cache.slots[node.first_slot :], 0
-    for feature in subset:
+    for at in range(len(subset)):
+        feature = subset[at]
         if slots[feature] == UNSCORED:
             if used.splits == len(cache.splits):
                 raise OutOfRoom("splits")
@@ -130,15 +140,13 @@ def training_threshold(table: Table, training: Training, feature: int, midpoint:
 def _count_below(
     order: np.ndarray, values: np.ndarray, stop: int, bound: float, slack: float
 ) -> int:
-    """How many of the first `stop` sorted values are at most `slack` above `bound`."""
+    """How many of the first `stop` sorted values are at most `slack` above `bound`. One is."""
     low = int64(0)
-    while low < stop:
-        middle = (low + stop) // 2
-        if values[order[middle]] - bound > slack:
-            stop = middle
-        else:
-            low = middle + 1
-    return low
+    while stop > 1:  # the same steps whatever the values, so the processor foresees them
+        half = stop >> 1
+        low += half & -int64(not values[order[low + half]] - bound > slack)
+        stop -= half
+    return low + 1
 
 
 @inlined
