@@ -1,7 +1,12 @@
-"""The searches and the tree on public tables: against the peers, on two threads, and in memory."""
+"""The searches and the tree on public tables: against the peers, on two threads, and in memory.
+
+Every contender warms up for a second on the same small sample, and then gets the same number of
+timed runs. One run is the default, since Weka's searches alone take about four minutes.
+"""
 
 import argparse
 import sys
+import time
 import warnings
 from functools import partial
 from pathlib import Path
@@ -16,6 +21,7 @@ from timing import MIRROR, best_seconds, run_measured, show
 from weka import runner
 
 TABLES = ("audiology", "ionosphere", "soybean", "dermatology", "vehicle")
+WARMING_SECONDS, SAMPLE_ROWS, SAMPLE_FEATURES = 1, 100, 6
 BACKWARD = """
 import sys, driftsift as ds
 table = ds.read_table(sys.argv[1])
@@ -28,19 +34,26 @@ def public(name: str) -> Path:
     return next((MIRROR / "openml").glob(f"*_{name}.arff"))
 
 
-def race(job: str, name: str) -> dict[str, object]:
+def race(job: str, name: str, runs: int) -> dict[str, object]:
     file = public(name)
     table = ds.read_table(file)
+    sample = table.sample(SAMPLE_ROWS, random_state=0).iloc[:, -SAMPLE_FEATURES - 1 :]
     row: dict[str, object] = {"table": name}
-    for contender, prepare in CONTENDERS[job].items():
-        row[contender] = best_seconds(prepare(file, table), 4 if contender == "driftsift" else 1)
-    return row | {"Weka": runner.seconds(job, file)}
+    with TemporaryDirectory() as folder:
+        sample_file = runner.write_arff(sample, Path(folder) / "sample.arff")
+        for contender, prepare in CONTENDERS[job].items():
+            warm_up, start = prepare(sample_file, sample), time.perf_counter()
+            while time.perf_counter() - start < WARMING_SECONDS:
+                warm_up()
+            row[contender] = best_seconds(prepare(file, table), runs)
+        row["Weka"] = runner.warmed_seconds(job, file, sample_file, WARMING_SECONDS, runs)
+    return row
 
 
-def peers() -> None:
+def peers(runs: int) -> None:
     warnings.filterwarnings("ignore", "The least populated class")
     for job, tables in (("forward", TABLES), ("backward", TABLES), ("tree fit", ["letter"])):
-        rows = pd.DataFrame([race(job, name) for name in tables]).set_index("table")
+        rows = pd.DataFrame([race(job, name, runs) for name in tables]).set_index("table")
         rows.loc["speed-up (geometric mean)"] = gmean(rows.div(rows["driftsift"], axis=0))
         show(f"{job}: seconds on one core", rows.reset_index())
 
@@ -67,9 +80,10 @@ def memory() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (peers, threads, memory)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=[*parts])
-    only = parser.parse_args().only
-    for part in [parts[only]] if only else parts.values():
+    parser.add_argument("--only", choices=["peers", "threads", "memory"])
+    parser.add_argument("--runs", type=int, default=1, help="timed runs; the least counts")
+    options = parser.parse_args()
+    parts = {"peers": partial(peers, options.runs), "threads": threads, "memory": memory}
+    for part in [parts[options.only]] if options.only else parts.values():
         part()

@@ -12,21 +12,44 @@ import weka.attributeSelection.WrapperSubsetEval;
 import weka.classifiers.trees.J48;
 import weka.core.Instances;
 
-/** Times Weka without Java's start or the reading of the table: JOB TABLE.arff LIMIT_SECONDS. */
+/**
+ * Times Weka without Java's start or the reading of the table.
+ *
+ * <p>JOB TABLE.arff LIMIT_SECONDS repeats a quick job. With SAMPLE.arff WARMING_SECONDS RUNS after
+ * those, it warms up on the sample and then times that many runs.
+ */
 public class Timed {
     /** A quick job is repeated for this long, so that Java has compiled it. */
     static final double WARMING_SECONDS = 2;
 
     public static void main(String[] arguments) throws Exception {
-        Instances table = new Instances(new BufferedReader(new FileReader(arguments[1])));
-        table.setClassIndex(table.numAttributes() - 1);
-        Callable<Object> job = job(arguments[0], table);
+        Callable<Object> job = job(arguments[0], read(arguments[1]));
         long limit = (long) Double.parseDouble(arguments[2]);
+        double seconds = WARMING_SECONDS;
+        int runs = 1;
+        if (arguments.length > 3) {
+            Callable<Object> sample = job(arguments[0], read(arguments[3]));
+            least(sample, 1, Double.parseDouble(arguments[4]), limit);
+            seconds = 0;
+            runs = Integer.parseInt(arguments[5]);
+        }
+        System.out.println(least(job, runs, seconds, limit));
+        System.exit(0);
+    }
 
+    static Instances read(String file) throws Exception {
+        Instances table = new Instances(new BufferedReader(new FileReader(file)));
+        table.setClassIndex(table.numAttributes() - 1);
+        return table;
+    }
+
+    /** The least time of at least this many runs, which together last at least this long. */
+    static double least(Callable<Object> job, int runs, double duration, long limit)
+            throws InterruptedException {
         var thread = Executors.newSingleThreadExecutor();
         double least = Double.POSITIVE_INFINITY;
         try {
-            for (double spent = 0; spent < WARMING_SECONDS; ) {
+            for (double spent = 0; runs > 0 || spent < duration; runs--) {
                 double seconds = thread.submit(() -> time(job)).get(limit, TimeUnit.SECONDS);
                 least = Math.min(least, seconds);
                 spent += seconds + 1e-3;
@@ -37,8 +60,7 @@ public class Timed {
             failure.printStackTrace();
             System.exit(1);
         }
-        System.out.println(least);
-        System.exit(0);
+        return least;
     }
 
     static double time(Callable<Object> job) throws Exception {

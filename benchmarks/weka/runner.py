@@ -95,3 +95,8 @@ def merit(printed: str) -> float:
 def seconds(job: str, table: Path, limit: float = 1e4) -> float:
     """The least time that a job of Timed.java takes, or infinity if it passes `limit`."""
     return float(run("Timed", job, table, limit))
+
+
+def warmed_seconds(job: str, table: Path, sample: Path, warming: float, runs: int) -> float:
+    """The least time of `runs`, after the job has run on `sample` for `warming` seconds."""
+    return float(run("Timed", job, table, 1e4, sample, warming, runs))
