@@ -10,6 +10,7 @@ from driftsift.columns.matching import match_columns
 from driftsift.drift import weights
 from driftsift.drift.compare.binning import MISSING, bin_columns
 from driftsift.drift.compare.blur import find_blur
+from driftsift.drift.compare.shift_scores import shift_scores
 
 
 def column(old, new):
@@ -52,6 +53,26 @@ def test_piles_have_their_own_bins_and_leave_room_for_the_rest(rng):
     piled = np.append(rng.normal(size=300), np.repeat([-1.01, -0.31, 0.41, 1.11], 5))
     binned = bin_columns([column(piled, rng.normal(size=20))], rng)
     assert np.count_nonzero((binned.distinct[0] == 1) & (binned.counts[0, 0] >= 5)) == 4
+
+
+def test_the_scores_for_a_shift_of_a_bell_are_near_its_likelihood_ratio(rng):
+    binned = bin_columns([column(rng.normal(size=50_000), rng.normal(size=20))], rng)
+    down, up = shift_scores(binned.counts.sum(axis=0), binned.high)[:, 0]
+    central = np.abs(binned.high[0]) < 1
+    x = binned.high[0, central]
+    # The ratio is 0.6 x - 0.18, and the floor under the density flattens it.
+    assert np.polyfit(x, up[central], 1) == pytest.approx([0.5, -0.15], abs=0.1)
+    assert np.polyfit(x, down[central], 1) == pytest.approx([-0.5, -0.15], abs=0.1)
+
+
+def test_a_small_shift_of_a_sharp_peak_is_seen(rng, monkeypatch):
+    def rows(count):
+        return rng.normal(size=(count, 8)) * rng.choice([0.1, 1], (count, 8))
+
+    pairs = [(rows(300), rows(20) + 0.3 * np.eye(8)[0]) for _ in range(20)]
+    found = sum(0 in compare(*pair).drifted for pair in pairs)
+    monkeypatch.setattr(weights, "SHIFT", 0.0)
+    assert found > sum(0 in compare(*pair).drifted for pair in pairs)
 
 
 @pytest.fixture

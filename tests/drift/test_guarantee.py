@@ -84,8 +84,10 @@ def test_the_bound_holds_far_into_the_tail(n, m, marked):
         assert bounded_p_values(table_moments(table, counts, (n, m)), np.ones((2, 1)))[0] >= exact
 
 
+@pytest.mark.parametrize("dense_rows", [1, 100])
 @pytest.mark.parametrize("m", [3, 8])
-def test_permutation_agrees_with_enumeration(rng, m):
+def test_permutation_agrees_with_enumeration(rng, monkeypatch, m, dense_rows):
+    monkeypatch.setattr("driftsift.drift.compare.permutation._DENSE_ROWS", dense_rows)
     scores = rng.exponential(size=(4, 11)).round().astype(np.float32)
     scores -= scores.mean(axis=1, keepdims=True)
     windows = list(every_window(scores, m))

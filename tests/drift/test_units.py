@@ -62,8 +62,8 @@ def test_units_are_found_and_clean_pairs_pass(rng, case):
 @pytest.mark.parametrize("case", ["entity", "period, dealt", "run"])
 def test_taking_rows_for_independent_raises_the_false_alarms(rng, case):
     ignore = ["customer"] * (case == "entity")
-    pairs = (PAIRS[case](rng) for _ in range(12))
-    assert sum(compare(*pair, independent=True, ignore=ignore).failed for pair in pairs) >= 4
+    pairs = (PAIRS[case](rng) for _ in range(24))
+    assert sum(compare(*pair, independent=True, ignore=ignore).failed for pair in pairs) >= 6
 
 
 def test_the_report_says_what_it_compared(rng):

@@ -27,7 +27,7 @@ LOCAL_MISFIT = Sided(0.0, 0.04)  # Imputed values lie too close to their neighbo
 
 # For each column, that rows of some kind became commoner. These tests have no tail bounds, so they
 # are outside that sum. They overlap, and use far less alpha than their weight.
-POPULATION = Sided(1.2, 0.0)
+POPULATION = Sided(1.8, 0.0)
 
 # A test of a relation keeps its whole weight if a fault would give it this much evidence. With
 # less it keeps that share of it, but no less than the second figure.
@@ -35,9 +35,10 @@ USEFUL_EVIDENCE = 2.0
 LEAST_USEFULNESS = 0.2
 
 # Tests of one column alone. The tests that suit a column share its weight in these proportions.
-LOCATION = 1.0
+LOCATION = 0.8
+SHIFT = 0.45  # for each direction, of a number with many values
 SPREAD = 0.6
-THRESHOLD = 0.06  # Each of seven quantiles has this, for the share of values beyond it.
+THRESHOLD = 0.06  # Each of five quantiles has this, for the share of values beyond it.
 TIES = 0.3
 COMMONEST_VALUE = 0.1  # of a number with many values
 PILES = 0.8  # instead, for all the values together that are far commoner than the rest

@@ -70,7 +70,7 @@ def bin_columns(
             binned.distinct[i],
         )
         total[MISSING] = len(pooled) - len(present)
-        binned.counts[1, i] = np.bincount(find_bins(window, binned.high[i]), minlength=BINS)
+        binned.counts[1, i] = count_bins(find_bins(window, binned.high[i])[None])
         binned.codes[i] = find_bins(binned.values[i], binned.high[i])
     binned.counts[0] -= binned.counts[1]
     return binned
@@ -98,7 +98,16 @@ def number_labels(labels: Iterable[str]) -> np.ndarray:
 
 
 def count_bins(codes: np.ndarray) -> np.ndarray:
-    return np.array([np.bincount(column, minlength=BINS) for column in codes], np.float64)
+    counts = np.zeros((len(codes), BINS))
+    _count_bins(np.ascontiguousarray(codes), counts)
+    return counts
+
+
+@kernel
+def _count_bins(codes: np.ndarray, counts: np.ndarray) -> None:
+    for row in range(codes.shape[1]):
+        for i in range(len(codes)):
+            counts[i, codes[i, row]] += 1
 
 
 def mid_ranks(counts: np.ndarray) -> np.ndarray:

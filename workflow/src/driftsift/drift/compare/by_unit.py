@@ -22,6 +22,7 @@ from driftsift.drift.compare.permutation import (
     BATCH,
     Moments,
     Null,
+    as_masks,
     permutation_count,
     poisson_rates,
     redraw,
@@ -108,8 +109,7 @@ class ByUnit(ByRow):
         smaller = tuple(np.flatnonzero(is_new != flipped).tolist())
 
         def strongest_of(drawn: np.ndarray) -> np.ndarray:
-            chosen = np.full((len(drawn), len(is_new)), float(flipped))
-            np.put_along_axis(chosen, drawn.astype(np.intp), float(not flipped), axis=1)
+            chosen = np.abs(flipped - as_masks(drawn, len(is_new)))
             return np.max([_evidence(group, chosen).max(axis=1) for group in groups], axis=0)
 
         if _arrangements(len(is_new) - len(smaller), len(smaller)) > permutation_count(self.alpha):

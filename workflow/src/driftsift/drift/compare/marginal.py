@@ -17,11 +17,12 @@ from driftsift.drift.compare.binning import (
     normal_scores,
 )
 from driftsift.drift.compare.permutation import bounded_p_values, table_moments
+from driftsift.drift.compare.shift_scores import shift_scores
 
 FEW_VALUES = 10
 _PILE = 3.5  # times the usual number of rows for a value
 _TAIL = 0.02
-_CUTS = (0.1, 0.3, 0.5, 0.7, 0.9)
+_CUTS = (0.2, 0.5, 0.8)
 
 
 class MarginalTests(NamedTuple):
@@ -43,6 +44,10 @@ def marginal_tests(binned: Binned) -> MarginalTests:
     tied = (bins > 3) & (counts[:, :MISSING].sum(axis=1) > 1.5 * binned.distinct.sum(axis=1))
     smooth = [
         ("location", normal, weights.LOCATION * (ordered | (~binned.nominal & (bins == 2)))),
+        *(
+            ("location", scores, weights.SHIFT * rich)
+            for scores in shift_scores(counts, binned.high)
+        ),
         ("spread", normal**2, weights.SPREAD * (ordered & (bins > 3))),
         # As in the KS test, these see a shift at once where the density ends or has a spike.
         *(("shape", ranks > cut, weights.THRESHOLD * rich) for cut in _CUTS),

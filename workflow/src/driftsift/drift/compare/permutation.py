@@ -19,7 +19,9 @@ _FEWEST_PERMUTATIONS, _MOST_PERMUTATIONS = 999, 19_999
 _CACHED_SCORES = 50_000  # So many, with their powers, stay in the processor's cache.
 _EXCEEDANCES = 50
 BATCH = 111
-_LEAST_RATE = 1.0  # A test adds only what it has beyond this, which spares most a logarithm.
+# From so many drawn rows, and this share of all, a matrix product beats picking them out.
+_DENSE_ROWS, _DENSE_SHARE = 100, 0.15
+_LEAST_RATE = 1.5  # A test adds only what it has beyond this, which spares most a logarithm.
 _LARGEST_RATE = 600.0  # Its exponential still fits a float.
 _NO_RATIO = 1e-9
 _ROUNDING = 1e-3  # of the evidence; sums in float32 must not break a tie in favour of an alarm
@@ -159,16 +161,37 @@ def permute(
     rows, m = len(in_window), int(np.count_nonzero(in_window))
     # Drawing the smaller side is quicker, and its sum is minus the other's.
     sign = 1.0 if 2 * m <= rows else -1.0
-    by_row = [(np.ascontiguousarray(scores.T), tails) for scores, tails in blocks]
+    size = min(m, rows - m)
+    summers = [_summer(scores, size) for scores, _ in blocks]
 
     def strongest_of(drawn: np.ndarray) -> np.ndarray:
         strongest = np.full(len(drawn), -np.inf)
-        for scores, tails in by_row:
-            weights, sums = np.exp([tails.up, tails.down]), np.empty_like(scores[0])
-            _raise_strongest(scores, drawn, sign, tails, weights, sums, strongest)
+        for sums_of, (_, tails) in zip(summers, blocks, strict=True):
+            _raise_strongest(sums_of(drawn), sign, tails, np.exp([tails.up, tails.down]), strongest)
         return strongest
 
-    return redraw(strongest_of, rows, min(m, rows - m), observed, alpha, rng)
+    return redraw(strongest_of, rows, size, observed, alpha, rng)
+
+
+def _summer(scores: np.ndarray, size: int) -> Callable[[np.ndarray], np.ndarray]:
+    """What sums the scores of each draw of `size` rows, as (draws, tests)."""
+    if size >= max(_DENSE_ROWS, _DENSE_SHARE * scores.shape[1]):
+        return lambda drawn: as_masks(drawn, scores.shape[1], np.float32) @ scores.T
+    by_row = np.ascontiguousarray(scores.T)
+
+    def sums_of(drawn: np.ndarray) -> np.ndarray:
+        sums = np.zeros((len(drawn), len(scores)), np.float32)
+        _add_rows(by_row, drawn, sums)
+        return sums
+
+    return sums_of
+
+
+def as_masks(drawn: np.ndarray, among: int, dtype: type = float) -> np.ndarray:
+    """Each draw as a row of `among` numbers, with 1 at the drawn positions and 0 elsewhere."""
+    masks: np.ndarray = np.zeros(len(drawn) * among, dtype)
+    masks[drawn + among * np.arange(len(drawn))[:, None]] = 1
+    return masks.reshape(-1, among)
 
 
 def permutation_count(alpha: float) -> int:
@@ -245,19 +268,12 @@ def _draw(uniform: np.ndarray, order: np.ndarray, drawn: np.ndarray) -> None:
 
 @kernel
 def _raise_strongest(
-    scores: np.ndarray,
-    drawn: np.ndarray,
-    sign: float,
-    tails: Tails,
-    weights: np.ndarray,
-    sums: np.ndarray,
-    strongest: np.ndarray,
+    sums: np.ndarray, sign: float, tails: Tails, weights: np.ndarray, strongest: np.ndarray
 ) -> None:
-    for draw in range(len(drawn)):
-        _add_rows(scores, drawn[draw], sums)
+    for draw in range(len(sums)):
         total = _NO_RATIO
-        for k in range(len(sums)):
-            excess = sign * sums[k]
+        for k in range(sums.shape[1]):
+            excess = sign * sums[draw, k]
             # A sum that moves towards its long tail has at most the normal rate.
             most = excess * excess * (0.5 if excess * tails.jump[k] >= 0 else 1.0)
             if most > _LEAST_RATE * tails.variance[k]:
@@ -267,15 +283,15 @@ def _raise_strongest(
         strongest[draw] = max(strongest[draw], math.log(total))
 
 
-@subkernel
-def _add_rows(scores: np.ndarray, rows: np.ndarray, sums: np.ndarray) -> None:
-    """Four rows at a time, which saves most of the traffic to `sums`."""
-    for k in range(len(sums)):
-        sums[k] = 0
-    for i in range(len(rows) // 4):
-        a, b, c, d = rows[4 * i], rows[4 * i + 1], rows[4 * i + 2], rows[4 * i + 3]
-        for k in range(len(sums)):
-            sums[k] += (scores[a, k] + scores[b, k]) + (scores[c, k] + scores[d, k])
-    for i in range(len(rows) // 4 * 4, len(rows)):
-        for k in range(len(sums)):
-            sums[k] += scores[rows[i], k]
+@kernel
+def _add_rows(scores: np.ndarray, drawn: np.ndarray, out: np.ndarray) -> None:
+    """Four rows at a time, which saves most of the traffic to `out`."""
+    for draw in range(len(drawn)):
+        rows, sums = drawn[draw], out[draw]
+        for i in range(len(rows) // 4):
+            a, b, c, d = rows[4 * i], rows[4 * i + 1], rows[4 * i + 2], rows[4 * i + 3]
+            for k in range(len(sums)):
+                sums[k] += (scores[a, k] + scores[b, k]) + (scores[c, k] + scores[d, k])
+        for i in range(len(rows) // 4 * 4, len(rows)):
+            for k in range(len(sums)):
+                sums[k] += scores[rows[i], k]
