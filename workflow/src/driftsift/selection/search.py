@@ -9,8 +9,9 @@ import numpy as np
 
 # Takes subsets as the rows of a boolean array, and yields their scores in order.
 Scorer = Callable[[np.ndarray], Iterator[float]]
-# Subsets are scored this many at a time, which bounds their memory on a wide table.
-BATCH = 256
+# Subsets are scored this many at a time, so that on a wide table their columns stay in the
+# processor's cache from fold to fold. It is two of C4.5's surveys.
+BATCH = 126
 # Best-first search stops after extending this many subsets in a row with no gain, unless told.
 PATIENCE = 5
 

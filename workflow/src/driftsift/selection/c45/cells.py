@@ -52,9 +52,23 @@ def sort_cells(table: Table, scoring: Scoring, feature: int, rows: int) -> int:
     A second set marks the words in use, so that a small node of a tall table stays cheap.
     """
     places, values, words = table.places[feature], table.values[feature], scoring.words
-    is_sparse = len(words) > rows + FEW_WORDS
+    known, gathered = table.features[feature].known, scoring.gathered[:rows]
+    # A loop of its own, so that many reads of a tall table are under way at once.
     for at in range(rows):
-        place = int64(places[scoring.rows[at].index])
+        index = scoring.rows[at].index
+        entry = gathered[at]
+        entry.value, entry.place, entry.row = values[index], places[index], at
+    count, is_sparse = 0, len(words) > rows + FEW_WORDS
+    if known < len(places):
+        for at in range(rows):
+            row, is_known = scoring.rows[at], gathered[at].place < known
+            scoring.tallies[row.label].known -= row.weight * (1 - is_known)
+            gathered[count] = gathered[at]
+            count += is_known
+        gathered = gathered[:count]
+
+    for at in range(len(gathered)):
+        place = int64(gathered[at].place)
         words[place >> 6].marks |= _bit(place)
         if is_sparse:
             scoring.used_words[place >> 12] |= _bit(place >> 6)
@@ -68,15 +82,11 @@ def sort_cells(table: Table, scoring: Scoring, feature: int, rows: int) -> int:
     for at in range(0 if is_sparse else len(words)):
         cells = _rank_word(words[at], cells)
 
-    for at in range(rows):
-        row = scoring.rows[at]
-        place = int64(places[row.index])
+    for at in range(len(gathered)):
+        row, place = scoring.rows[gathered[at].row], int64(gathered[at].place)
         word = words[place >> 6]
         cell = scoring.cells[word.before + count_bits(word.ranked & (_bit(place) - ONE))]
-        cell.value, cell.label, cell.weight = values[row.index], row.label, row.weight
-    while cells and scoring.cells[cells - 1].value != scoring.cells[cells - 1].value:
-        cells -= 1
-        scoring.tallies[scoring.cells[cells].label].known -= scoring.cells[cells].weight
+        cell.value, cell.label, cell.weight = gathered[at].value, row.label, row.weight
     return cells
 
 

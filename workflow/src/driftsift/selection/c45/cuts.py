@@ -14,15 +14,26 @@ MIDPOINT_ROUNDING = 1e-9
 MIN_SIDE_SHARE, MAX_MIN_SIDE = 0.1, 25.0
 # The entropy of a cut that is not allowed. Unlike infinity, it can be multiplied by zero.
 BARRED = 1e300
+LOG2_E = math.log2(math.e)
 
 
 @inlined
-def weighted_log(xlogx: np.ndarray, weight: float) -> float:
+def weighted_log(table: Table, weight: float) -> float:
     """`weight * log2(weight)`."""
     whole = int64(weight)
-    if (whole == weight) & (whole >= 0) & (whole < len(xlogx)):
-        return xlogx[whole]
-    return weight * math.log2(weight) if weight >= TOLERANCE else 0.0
+    if (whole == weight) & (whole >= 0) & (whole < len(table.xlogx)):
+        return table.xlogx[whole]
+    return _fractional_log(table.logs, weight)
+
+
+@inlined
+def _fractional_log(logs: np.ndarray, weight: float) -> float:
+    """The same with no call or branch. A table has a logarithm nearby, and a series the rest."""
+    bits = np.float64(weight).view(np.int64)
+    near = logs[(bits >> 44) & 255]
+    r = np.int64(bits & (2**52 - 1) | 1023 << 52).view(np.float64) * near.inverse - 1
+    rest = r * (LOG2_E - r * (LOG2_E / 2)) + r * r * r * (LOG2_E / 3 - r * (LOG2_E / 4))
+    return weight * (weight >= TOLERANCE) * ((bits >> 52) - 1023 + near.log + rest)
 
 
 @inlined
@@ -45,7 +56,7 @@ def best_cut(
         fewest, allowed = _rate_whole_cuts(table, scoring.tallies, cells, known, class_terms, side)
     else:
         fewest, allowed = _rate_cuts(table, scoring.tallies, cells, known, class_terms, side)
-    uncut, cost = weighted_log(xlogx, known) - class_terms, xlogx[allowed] / allowed
+    uncut, cost = weighted_log(table, known) - class_terms, xlogx[allowed] / allowed
     if not uncut - fewest > cost:
         return 0.0, 0.0, 0.0
 
@@ -62,7 +73,7 @@ def best_cut(
     midpoint = lower / 2 + upper / 2
     if table.min_gap == 0:  # otherwise the table's slack absorbs the rounding
         midpoint += MIDPOINT_ROUNDING * (upper - lower)
-    terms = weighted_log(xlogx, best_below) + weighted_log(xlogx, known - best_below)
+    terms = weighted_log(table, best_below) + weighted_log(table, known - best_below)
     return uncut - best_bits - cost, terms, midpoint if midpoint < upper else lower
 
 
@@ -76,19 +87,19 @@ def _rate_cuts(
     side: float,
 ) -> tuple[float, int]:
     """Give each cell the entropy of the cut above it. Return the least, and the cuts allowed."""
-    xlogx, fewest, allowed, below = table.xlogx, BARRED, 0, 0.0
+    logs, fewest, allowed, below = table.logs, BARRED, 0, 0.0
     for at in range(len(cells) - 1):
         cell = cells[at]
         tally = tallies[cell.label]
         tally.below += cell.weight
-        term = weighted_log(xlogx, tally.below) + weighted_log(xlogx, tally.known - tally.below)
+        term = _fractional_log(logs, tally.below) + _fractional_log(logs, tally.known - tally.below)
         class_terms += term - tally.term
         tally.term, cell.bits = term, BARRED
         below += cell.weight
         if cell.value + table.min_gap < cells[at + 1].value and side < below < known - side:
             allowed += 1
             cell.bits = (
-                weighted_log(xlogx, below) + weighted_log(xlogx, known - below) - class_terms
+                _fractional_log(logs, below) + _fractional_log(logs, known - below) - class_terms
             )
             fewest = cell.bits if cell.bits < fewest else fewest
     return fewest, allowed

@@ -309,8 +309,9 @@ def _chosen_split(
     if node.first_slot == NONE:
         parent = cache.nodes[stack.frames[depth - 1 if depth else 0].node]
         add_slots(cache, node, parent, len(table.features), walk.subset)
-    slots, is_new, count = cache.slots[node.first_slot :], False, 0
-    for at in range(len(walk.needed)):
+    slots = cache.slots[node.first_slot :]
+    count, is_new = _list_valid(slots, walk.subset, scoring.valid)
+    for at in range(len(walk.subset), len(walk.needed)):
         is_new |= slots[walk.needed[at]] == UNSCORED
     scoring.effort[0] += len(walk.needed)
     if is_new:
@@ -318,10 +319,7 @@ def _chosen_split(
         rows, least = stack.rows[frame.start : frame.stop], training.min_leaf_weight
         scored = add_splits(table, least, cache, scoring, rows, node, walk.needed)
         scoring.effort[0] += scored * len(rows)
-    for at in range(len(walk.subset)):
-        slot = slots[walk.subset[at]]
-        scoring.valid[count] = slot
-        count += slot >= 0
+        count, _ = _list_valid(slots, walk.subset, scoring.valid)
     valid = scoring.valid[:count]
     chosen = _choose(table, cache.splits, valid, walk.level_limit)
     if walk.flip == 0:
@@ -330,6 +328,17 @@ def _chosen_split(
         survey.chosen, survey.decisive, survey.decisive_here = chosen, decisive, decisive
         stack.surveyed[0].slots += len(table.features)
     return chosen
+
+
+@inlined
+def _list_valid(slots: np.ndarray, subset: np.ndarray, valid: np.ndarray) -> tuple[int, bool]:
+    """List and count a node's valid splits, and say whether any feature is yet to be scored."""
+    count, is_new = 0, False
+    for at in range(len(subset)):
+        valid[count] = slot = slots[subset[at]]
+        count += slot >= 0
+        is_new |= slot == UNSCORED
+    return count, is_new
 
 
 @inlined

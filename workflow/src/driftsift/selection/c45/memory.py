@@ -88,6 +88,8 @@ SURVEYED = record(records="i8", kept_rows="i8", slots="i8")
 BRANCH = record(start="i8", stop="i8", weight="f8", share="f8", subtree="i8")
 # Weight of one class at one value of a feature, and the entropy of a cut above it.
 CELL = record(value="f8", weight="f8", bits="f8", label="u4")
+# What one of the rows in hand has for one feature.
+GATHERED = record(value="f8", place="u4", row="u4")
 # 64 places in a feature's order: those that rows mark, and how many marks come before them.
 WORD = record(marks="u8", ranked="u8", before="i8")
 # One of the classes present in the node that is being scored.
@@ -111,6 +113,7 @@ class Scoring(NamedTuple):
     """Working room for scoring one node. The counts and the marks are all zero between uses."""
 
     rows: np.ndarray  # with their classes renumbered to those present
+    gathered: np.ndarray
     tallies: np.ndarray
     renumbered: np.ndarray
     cells: np.ndarray
@@ -142,7 +145,7 @@ def new_cache(records: int) -> Cache:
         nodes=np.empty(records, NODE),
         shares=np.empty(2 * records, SHARE),
         links=np.empty(records, np.int32),
-        slots=np.empty(4 * records, np.int32),
+        slots=np.empty(16 * records, np.int32),
         splits=np.empty(2 * records, SPLIT),
         used=np.zeros(2, USED),
     )
@@ -153,6 +156,7 @@ def new_scoring(table: Table) -> Scoring:
     words = rows // 64 + 1
     return Scoring(
         rows=np.empty(rows, ROW),
+        gathered=np.empty(rows, GATHERED),
         tallies=np.empty(table.classes, TALLY),
         renumbered=np.empty(table.classes, np.uint32),
         cells=np.empty(rows + 1, CELL),

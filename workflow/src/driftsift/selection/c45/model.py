@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from driftsift.selection.c45.learner import Learner, Workspace, new_results
+from driftsift.selection.c45.memory import NONE
 from driftsift.selection.c45.table import Settings, sorted_table, training_set
 from driftsift.selection.encoding import Classes, encode_table
 from driftsift.selection.scoring import FoldTest
@@ -38,7 +39,8 @@ class C45Model:
             latest = self._latest  # every fold asks for the same subsets
             if latest is None or latest[0] is not subsets:
                 self._latest = latest = subsets, *_as_flips(subsets)
-            base, results, done = latest[1], latest[2].copy(), 0
+            base, results, done = latest[1], new_results(len(subsets)), 0
+            results["flip"] = latest[2]
             while done < len(results):
                 done += learner.advance(base, results[done:], self._workspace())
                 yield
@@ -54,8 +56,8 @@ class C45Model:
 
 
 def _as_flips(subsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The features of the base, and blank results with each subset's one difference from it."""
-    results, base = new_results(len(subsets)), subsets[0]
+    """The features of the base, and each subset's one difference from it."""
+    base, flips = subsets[0], np.full(1, NONE)
     if len(subsets) > 1:
         # Two subsets differ in both their flips, and a third tells additions from removals.
         base = subsets[0] & subsets[1]
@@ -64,5 +66,5 @@ def _as_flips(subsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         differs = subsets != base
         if np.count_nonzero(differs) != len(subsets):
             raise ValueError("The subsets must each add, or each remove, one feature of one set.")
-        results["flip"] = differs.argmax(axis=1)
-    return base.nonzero()[0].astype(np.uint32), results
+        flips = differs.argmax(axis=1)
+    return base.nonzero()[0].astype(np.uint32), flips

@@ -6,7 +6,7 @@ import numpy as np
 
 from driftsift.kernels import borrowing, inlined, int64
 from driftsift.selection.c45.memory import NONE, OutOfRoom, Stack
-from driftsift.selection.c45.table import TOLERANCE, Table
+from driftsift.selection.c45.table import MOST_CODES, TOLERANCE, Table
 
 
 @inlined
@@ -46,7 +46,7 @@ def partition(table: Table, stack: Stack, frame: Any) -> None:
     if frame.branches == 2 and table.features[frame.feature].known == len(column):
         _deal_to_two(column, stack.rows, branches, frame, table.slack)
     else:
-        _deal_to_any(column, stack.rows, branches, stack.sides, frame, table.slack)
+        _deal_to_any(table, stack.rows, branches, stack.sides, frame)
     if branches[unknown].stop > branches[unknown].start:
         _weigh_branches(stack.rows, branches[:unknown])
     frame.is_partitioned = True
@@ -72,22 +72,22 @@ def _deal_to_two(
 
 @inlined
 def _deal_to_any(
-    column: np.ndarray,
-    stacked: np.ndarray,
-    branches: np.ndarray,
-    sides: np.ndarray,
-    frame: Any,
-    slack: float,
+    table: Table, stacked: np.ndarray, branches: np.ndarray, sides: np.ndarray, frame: Any
 ) -> None:
     rows, unknown, threshold = stacked[frame.start : frame.stop], frame.branches, frame.threshold
+    column, codes = table.values[frame.feature], table.codes[frame.feature]
+    is_coded = threshold != threshold and unknown <= MOST_CODES
     for side in range(unknown + 1):
         branches[side].stop = 0
     for at in range(len(rows)):
-        value = column[rows[at].index]
-        if threshold == threshold:
-            side = (value - threshold > slack) + 2 * (value != value)
+        if is_coded:
+            side = int64(codes[rows[at].index])
         else:
-            side = int64(value if value < unknown else unknown)
+            value = column[rows[at].index]
+            if threshold == threshold:
+                side = (value - threshold > table.slack) + 2 * (value != value)
+            else:
+                side = int64(value if value < unknown else unknown)
         sides[at] = side
         branches[side].stop += 1
 

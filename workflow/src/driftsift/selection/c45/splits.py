@@ -51,21 +51,21 @@ def score_feature(
     known = class_terms = 0.0
     for label in range(node.classes):
         tally = scoring.tallies[label]
-        tally.term = weighted_log(table.xlogx, tally.known)
+        tally.term = weighted_log(table, tally.known)
         tally.rows_below, tally.rows_above = 0, tally.known
         known += tally.known
         class_terms += tally.term
 
     if about.is_nominal:
         cell_terms, branch_terms, heavy = (
-            _branch_by_counts(table.xlogx, scoring.counts, about.size, node.classes, least)
+            _branch_by_counts(table, scoring.counts, about.size, node.classes, least)
             if is_counted
-            else _branch_by_cells(table.xlogx, scoring.cells, scoring.tallies, cells, least)
+            else _branch_by_cells(table, scoring.cells, scoring.tallies, cells, least)
         )
         if heavy < 2:
             return INVALID_BELOW
         bits = branch_terms - cell_terms if branch_terms > cell_terms else 0.0
-        saved = weighted_log(table.xlogx, known) - class_terms - bits
+        saved = weighted_log(table, known) - class_terms - bits
         split.gain = saved / node.weight if saved * known >= TOLERANCE * node.weight else 0.0
         split.threshold = np.nan
     else:
@@ -76,8 +76,8 @@ def score_feature(
         if split.gain < TOLERANCE:
             return INVALID
 
-    branch_terms += weighted_log(table.xlogx, node.weight - known)
-    split_bits = weighted_log(table.xlogx, node.weight) - branch_terms
+    branch_terms += weighted_log(table, node.weight - known)
+    split_bits = weighted_log(table, node.weight) - branch_terms
     split.ratio = split.gain * node.weight / split_bits if split_bits >= TOLERANCE else 0.0
     split.feature = feature
     return VALID
@@ -85,7 +85,7 @@ def score_feature(
 
 @inlined
 def _branch_by_counts(
-    xlogx: np.ndarray, counts: np.ndarray, levels: int, classes: int, least: float
+    table: Table, counts: np.ndarray, levels: int, classes: int, least: float
 ) -> tuple[float, float, int]:
     """The terms of the cells and of the branches, and how many branches weigh `least`."""
     cell_terms = branch_terms = 0.0
@@ -95,16 +95,16 @@ def _branch_by_counts(
         for label in range(classes):
             at = level * classes + label
             weight += counts[at]
-            cell_terms += weighted_log(xlogx, counts[at])
+            cell_terms += weighted_log(table, counts[at])
             counts[at] = 0.0
-        branch_terms += weighted_log(xlogx, weight)
+        branch_terms += weighted_log(table, weight)
         heavy += least - weight < TOLERANCE
     return cell_terms, branch_terms, heavy
 
 
 @borrowing
 def _branch_by_cells(
-    xlogx: np.ndarray, cells: np.ndarray, tallies: np.ndarray, count: int, least: float
+    table: Table, cells: np.ndarray, tallies: np.ndarray, count: int, least: float
 ) -> tuple[float, float, int]:
     """The same, for levels that are too many to count."""
     cell_terms = branch_terms = weight = 0.0
@@ -116,9 +116,9 @@ def _branch_by_cells(
         if at + 1 == count or cells[at + 1].value != cell.value:
             for member in range(first, at + 1):
                 tally = tallies[cells[member].label]
-                cell_terms += weighted_log(xlogx, tally.below)
+                cell_terms += weighted_log(table, tally.below)
                 tally.below = 0.0
-            branch_terms += weighted_log(xlogx, weight)
+            branch_terms += weighted_log(table, weight)
             heavy += least - weight < TOLERANCE
             first, weight = at + 1, 0.0
     return cell_terms, branch_terms, heavy

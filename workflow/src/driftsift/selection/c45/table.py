@@ -29,6 +29,11 @@ FEATURE = np.dtype(
     align=True,
 )
 ROW = np.dtype([("index", "u4"), ("label", "u4"), ("weight", "f8")], align=True)
+# The middle of each 256th of the range from 1 to 2: its inverse, and its logarithm.
+LOGS = np.array(
+    [(1 / middle, math.log2(middle)) for middle in 1 + (np.arange(256) + 0.5) / 256],
+    [("inverse", "f8"), ("log", "f8")],
+)
 
 
 class Table(NamedTuple):
@@ -39,6 +44,7 @@ class Table(NamedTuple):
     codes: np.ndarray  # features x rows: each value's rank, or the feature's size if missing
     decoded: np.ndarray  # features x codes: the value behind each code
     xlogx: np.ndarray
+    logs: np.ndarray
     classes: int
     min_gap: float  # numbers this close are never cut apart
     slack: float  # a value this little above a threshold counts as equal to it
@@ -82,6 +88,7 @@ def sorted_table(
         codes=np.empty(values.shape, np.uint8),
         decoded=np.empty((width, MOST_CODES)),
         xlogx=xlogx_table(rows),
+        logs=LOGS,
         classes=len(classes.names),
         min_gap=float(min_gap),
         # J48 takes values less than its tolerance apart as equal. With no gap, none are.
