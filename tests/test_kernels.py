@@ -6,6 +6,8 @@ import resource
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from copy import deepcopy
 from typing import NamedTuple
 
 import numpy as np
@@ -96,6 +98,9 @@ def test_a_borrowing_kernel_treats_arrays_as_numpy_does(monkeypatch, tmp_path):
     records = np.array([(1, 2), (3, 4)], [("label", "u4"), ("weight", "f8")])
     lent = Lent(np.arange(8, dtype=np.uint8).reshape(2, 4), records, 0.5)
     compiled = borrowing_kernel(use_every_operation)
+    with ThreadPoolExecutor(3) as pool:  # all three make the first call
+        copies = [deepcopy(lent) for _ in range(3)]
+        assert list(pool.map(compiled, copies, [1, 1, 1])) == [6, 6, 6]
     assert compiled(lent, 1) == 6
     assert (lent.grid[1].tolist(), records.tolist()) == ([4, 7, 6, 7], [(3, 4), (3, 2)])
     with pytest.raises(TypeError, match="contiguous"):

@@ -69,6 +69,14 @@ def test_a_survey_that_cannot_keep_all_its_rows_changes_nothing(rng):
     np.testing.assert_array_equal(*errors)
 
 
+def test_a_step_on_a_tall_table_is_surveyed_in_parts(rng, monkeypatch):
+    monkeypatch.setattr("driftsift.selection.c45.learner.MOST_SURVEYED_VALUES", 300)
+    X = pd.DataFrame(rng.normal(size=(200, 9)))
+    subsets = np.eye(9, dtype=bool)[1:] | (np.arange(9) == 0)
+    errors = errors_with_and_without_the_cache(X, X.sum(axis=1) > 0, subsets)
+    np.testing.assert_array_equal(*errors)
+
+
 def test_subsets_that_are_not_one_step_are_refused(mixed):
     with pytest.raises(ValueError, match="one feature"):
         errors_with_and_without_the_cache(*mixed, np.tri(5, dtype=bool))

@@ -20,6 +20,7 @@ from numba.core import cgutils, types
 from numba.core.caching import CompileResultCacheImpl, FunctionCache, UserProvidedCacheLocator
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 from numba.core.runtime import rtsys
 from numba.core.typing.templates import AttributeTemplate
@@ -334,10 +335,16 @@ def _lent(kind: Any) -> Any:
 class _Lender(CPUDispatcher):
     """Compiles for spans and loans, and files the result under the types that Python passes."""
 
+    _filed: frozenset[tuple[Any, ...]] = frozenset()
+
     def _compile_for_args(self: Any, *arguments: Any) -> Any:
-        kinds = [self.typeof_pyval(argument) for argument in arguments]
-        entry = self.compile(tuple(map(_lent, kinds)))
-        self._insert([kind._code for kind in kinds], entry, False)
+        kinds = tuple(map(self.typeof_pyval, arguments))
+        with global_compiler_lock:
+            entry = self.compile(tuple(map(_lent, kinds)))
+            # Threads can make their first calls together, and a second entry would be ambiguous.
+            if kinds not in self._filed:
+                self._insert([kind._code for kind in kinds], entry, False)
+                self._filed |= {kinds}
         return entry
 
 

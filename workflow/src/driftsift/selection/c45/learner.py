@@ -30,6 +30,8 @@ RESULT = record(flip="i8", root="i8", errors="i8")
 MOST_CACHE_BYTES = 2**32
 BYTES_PER_FIRST_RECORD = 256
 MOST_FIRST_RECORDS = 2**15
+# A survey cannot be interrupted, so it adds only as many features as have this many values.
+MOST_SURVEYED_VALUES = 2**18
 # With this many more features outside a base than in it, only the bases' trees are kept.
 WIDE = 200
 # They are dropped when they take this many times the room of the latest.
@@ -87,6 +89,9 @@ class Learner:
         Each is for the sorted features of `base`, with its `flip` added or removed.
         """
         keep = self._what_to_keep(base, results)
+        most = 1 + MOST_SURVEYED_VALUES // (1 + len(self._training.rows))
+        if len(results) > most and results[0]["flip"] not in base:
+            results = results[:most]
         try:
             done = self._grow(
                 self._table,
@@ -109,7 +114,8 @@ class Learner:
             self._holds_old_trees |= done > 0 and keep == KEEP_ALL
             self._make_room(error.args[0], workspace)
             return done
-        self._grow = unchecked(grow_trees)
+        if self._grow is grow_trees:
+            self._grow = unchecked(grow_trees)
         self._holds_old_trees = keep != KEEP_NOTHING
         if keep == KEEP_BASES:
             _, kept = self._cache.used["slots"]
