@@ -78,11 +78,6 @@ class Learner:
         self._holds_old_trees = False
         self._grow = grow_trees
 
-    def switch(self, table: Table) -> None:
-        """Go on with other features of the same rows, and forget the trees so far."""
-        self._table = table
-        self._forget()
-
     def advance(self, base: np.ndarray, results: np.ndarray, workspace: Workspace) -> int:
         """Work on `results` for some milliseconds, and return how many of them are now filled.
 

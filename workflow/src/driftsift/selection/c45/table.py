@@ -49,11 +49,6 @@ class Table(NamedTuple):
     min_gap: float  # numbers this close are never cut apart
     slack: float  # a value this little above a threshold counts as equal to it
 
-    def take(self, features: np.ndarray) -> "Table":
-        """A copy with only these features."""
-        by_feature = ("features", "values", "order", "places", "codes", "decoded")
-        return self._replace(**{name: getattr(self, name)[features] for name in by_feature})
-
 
 class Settings(NamedTuple):
     confidence: float = 0.25
