@@ -82,4 +82,4 @@ NEARLY_SUSPECT = 2.5  # A column that falls this far short of an alarm may still
 TIE = 0.5  # Explanations this close are all named.
 REFITTED_SHARE = 0.5  # A refitted relation counts half, so that a simpler explanation wins.
 SECOND_LOOK = 0.3  # Of alpha, for a further relation while one fault could explain all so far.
-FURTHER_LOOK = 4.0  # Times alpha, for more columns that changed alone, if one did so faintly.
+FURTHER_LOOK = 4.0  # Times alpha, for a column's own tests, once others changed faintly.

@@ -82,9 +82,9 @@ class Localiser:
         own = Rated.joined([tests.take(slice(len(battery.own))) for battery, tests in rated])
         self._record(own)
         self._name_own_changes(self._alpha)
-        # Where one change was only just seen, others of its size were only just missed.
-        faint = any(self.findings[i].p_value > _FAINT for i in np.flatnonzero(self.named))
-        if faint and self._calibration.independent:
+        # Where changes were only just seen, others of their size were only just missed.
+        faint = [self.findings[i].p_value > _FAINT for i in np.flatnonzero(self.named)]
+        if faint and 2 * sum(faint) >= len(faint) and self._calibration.independent:
             own = own._replace(p_value=own.p_value / weights.FURTHER_LOOK)
             self._record(own.take(self._alarms(own)), adjusted=False)
             self._name_own_changes(self._alpha)
