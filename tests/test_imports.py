@@ -7,7 +7,8 @@ from driftsift.fingerprint import direct_dependencies
 from driftsift.project import PACKAGE
 
 FILES = sorted(PACKAGE.rglob("*.py"))
-BASE = {"auc", "display", "errors", "files", "fingerprint", "kernels", "project"}
+COMPILING = {"borrowing", "kernels", "spans"}
+BASE = {"auc", "display", "errors", "files", "fingerprint", "project"} | COMPILING
 LIBRARY = {"columns", "io", "drift", "selection"}
 # What each part may import besides itself and BASE, as docs/architecture.md draws it.
 ALLOWED = {

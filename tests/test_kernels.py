@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 
-from driftsift.kernels import borrowing_kernel, count_bits
+from driftsift.borrowing import borrowing_kernel, count_bits
 from driftsift.project import PACKAGE
 
 SHOW = "from driftsift.caller import outer as f; print(f(), len(f.stats.cache_hits))"
@@ -107,9 +107,9 @@ def test_a_borrowing_kernel_treats_arrays_as_numpy_does(monkeypatch, tmp_path):
         compiled(lent._replace(grid=lent.grid[:, ::2]), 1)
 
 
-def test_only_one_file_uses_numba_and_none_a_private_name_of_scipy_or_scikit_learn():
+def test_only_three_files_use_numba_and_none_a_private_name_of_scipy_or_scikit_learn():
     sources = {file.relative_to(PACKAGE): file.read_text() for file in PACKAGE.rglob("*.py")}
     with_numba = [f for f, text in sources.items() if re.search(r"(from|import) numba", text)]
-    assert list(map(str, with_numba)) == ["kernels.py"]
+    assert sorted(map(str, with_numba)) == ["borrowing.py", "kernels.py", "spans.py"]
     private = r"from (scipy|sklearn)[\w.]*(\._| import (\([^)]*|.*)\b_)"
     assert not [file for file, text in sources.items() if re.search(private, text)]

@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from driftsift.kernels import borrowing, count_bits, inlined, int64
+from driftsift.borrowing import borrowing, count_bits, inlined
+from driftsift.kernels import int64
 from driftsift.selection.c45.memory import Scoring
 from driftsift.selection.c45.table import Table
 

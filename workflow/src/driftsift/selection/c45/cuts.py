@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from driftsift.kernels import inlined, int64
+from driftsift.borrowing import inlined
+from driftsift.kernels import int64
 from driftsift.selection.c45.memory import NONE, Scoring
 from driftsift.selection.c45.table import TOLERANCE, Table
 

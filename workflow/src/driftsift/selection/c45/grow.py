@@ -4,7 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from driftsift.kernels import borrowing, borrowing_kernel, inlined, int64
+from driftsift.borrowing import borrowing, borrowing_kernel, inlined
+from driftsift.kernels import int64
 from driftsift.selection.c45.memory import NONE, UNSCORED, Cache, Scoring, Stack
 from driftsift.selection.c45.predict import Descent, Tree, classify
 from driftsift.selection.c45.prune import raised_estimate

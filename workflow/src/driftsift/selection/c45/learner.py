@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from driftsift.kernels import unchecked
+from driftsift.borrowing import unchecked
 from driftsift.selection.c45.grow import (
     KEEP_ALL,
     KEEP_BASES,

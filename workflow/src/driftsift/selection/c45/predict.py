@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from driftsift.kernels import borrowing_kernel, inlined
+from driftsift.borrowing import borrowing_kernel, inlined
 from driftsift.selection.c45.memory import NONE, TIE, OutOfRoom, record
 from driftsift.selection.c45.rows import branch_of
 from driftsift.selection.c45.table import TOLERANCE

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from driftsift.kernels import borrowing, inlined
+from driftsift.borrowing import borrowing, inlined
 from driftsift.selection.c45.memory import NONE, Cache, Stack
 from driftsift.selection.c45.rows import (
     append_rows,

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from driftsift.kernels import borrowing, inlined, int64
+from driftsift.borrowing import borrowing, inlined
+from driftsift.kernels import int64
 from driftsift.selection.c45.memory import NONE, OutOfRoom, Stack
 from driftsift.selection.c45.table import MOST_CODES, TOLERANCE, Table
 

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from driftsift.kernels import borrowing, inlined, int64
+from driftsift.borrowing import borrowing, inlined
+from driftsift.kernels import int64
 from driftsift.selection.c45.cells import cells_from_counts, count_rows, sort_cells
 from driftsift.selection.c45.cuts import best_cut, weighted_log
 from driftsift.selection.c45.memory import INVALID, INVALID_BELOW, Scoring

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from driftsift.kernels import borrowing, inlined
+from driftsift.borrowing import borrowing, inlined
 from driftsift.selection.c45.memory import NONE, Cache, OutOfRoom, Stack
 from driftsift.selection.c45.rows import fetch_branches, fetch_rows
 from driftsift.selection.c45.table import GAIN_SLACK, TOLERANCE, Table
