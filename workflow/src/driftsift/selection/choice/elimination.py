@@ -26,7 +26,8 @@ MOST_STAND_INS = 80
 # "As good" is within this share of the skill, and within this share of the error that is left.
 SKILL_TOLERANCE, ERROR_TOLERANCE, LEAST_TOLERANCE = 0.01, 0.1, 0.001
 # It must hold by this many standard errors. More would keep more columns than Boruta does.
-STANDARD_ERRORS = 1.5
+# A twin goes for its likeness, and not for what the folds say, so its trial is less flattered.
+STANDARD_ERRORS, TWIN_STANDARD_ERRORS = 1.5, 1.0
 # Each step keeps this share of the columns, or the smaller one while there are many.
 KEPT_SHARE, KEPT_SHARE_OF_MANY, MANY_COLUMNS = 0.8, 0.65, 20
 # It keeps fewer if more columns than that have, together, at most this share of the gain.
@@ -40,6 +41,7 @@ class TriedSubset(NamedTuple):
     score: float
     losses: np.ndarray  # of each held-out row
     evaluations: int  # so far
+    standard_errors: float = STANDARD_ERRORS
 
 
 class Support(NamedTuple):
@@ -210,10 +212,15 @@ class Elimination:
                 twins.append((alike.max(), column))
             else:
                 kept.append(column)
-        if len(twins) > 1 and self._try(np.sort(kept))[0] is self.chosen():
+        if len(twins) > 1 and self._try_without_twins(np.sort(kept)) is self.chosen():
             return
         for _, twin in sorted(twins, reverse=True)[:MOST_TWIN_TRIALS]:
-            self._try(np.setdiff1d(self.chosen().columns, twin))
+            self._try_without_twins(np.setdiff1d(self.chosen().columns, twin))
+
+    def _try_without_twins(self, columns: np.ndarray) -> TriedSubset:
+        trial = self._try(columns)[0]._replace(standard_errors=TWIN_STANDARD_ERRORS)
+        self.trials[-1] = trial
+        return trial
 
     def _gains_of(self, trial: TriedSubset) -> np.ndarray:
         if tuple(trial.columns) not in self.gains:
@@ -242,7 +249,7 @@ class Elimination:
             (best.score - self._blind.score) / (blind - loss),
             (self._perfect - best.score) / max(loss, 1e-12),
         )
-        margin = STANDARD_ERRORS * score_per_loss
+        margin = trial.standard_errors * score_per_loss
         return all(
             trial.score - margin * self._evidence.standard_error(trial.losses - other.losses)
             >= other.score - self._tolerance(best)
