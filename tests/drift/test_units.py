@@ -84,6 +84,15 @@ def test_swaps_and_misaligned_joins_are_found(rng, case):
     assert compare(old, new.assign(b=rng.permutation(new.b))).drifted == ["b"]
 
 
+def test_two_columns_that_grow_past_each_other_are_not_called_swapped(rng):
+    table = days(rng, 60, size=40)
+    level = np.where(rng.random(len(table)) < 0.7, 2.4, 1.0) + table.a / 10
+    table = table.assign(a=level, d=0.9 * level + rng.normal(0, 0.03, len(table)))
+    old, new = table[:1200], table[1200:]
+    report = compare(old, new.assign(a=1.1 * new.a, d=1.35 * new.d))
+    assert {"a", "d"} <= set(report.drifted) and not report.swaps
+
+
 def test_a_smooth_column_that_is_out_of_order_in_one_day(rng):
     table = days(rng, 29, size=48)
     table[list("abcde")] = gaussian_filter1d(autoregressive(rng, (len(table), 5), 0.99), 3, 0)

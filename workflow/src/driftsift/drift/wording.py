@@ -8,7 +8,6 @@ import numpy as np
 
 from driftsift.columns.matching import Column
 from driftsift.columns.units.periods import DAY
-from driftsift.columns.units.resemblance import pooled
 from driftsift.drift.breakage.outliers import find_outliers
 from driftsift.drift.breakage.probes import JUMPS, LONE_GAPS, absurd_values
 from driftsift.drift.conversions import find_conversion
@@ -84,7 +83,7 @@ def _diagnose_set_aside(column: Column, test: str) -> tuple[str, str]:
     absurd = absurd_values(column)
     if test == "missing" or not absurd.any():
         return "missing", _gaps_went(column)
-    values, counts = np.unique(pooled(column)[absurd], return_counts=True)
+    values, counts = np.unique(column.pooled()[absurd], return_counts=True)
     value = values[counts.argmax()]
     if column.kind == "date":
         what = f"dates such as {np.datetime64(int(value // DAY), 'D')}"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from driftsift.columns.matching import Column
-from driftsift.columns.units.resemblance import Resemblance, pooled, resemblance
+from driftsift.columns.units.resemblance import Resemblance, resemblance
 from driftsift.columns.units.split import number_groups, share_apart, side_counts
 
 _KEY_KINDS = ("number", "category", "identifier", "text")
@@ -38,7 +38,7 @@ def find_entities(columns: Sequence[Column], measured: Sequence[Column]) -> list
     for column in _candidates(columns):
         others = [other for other in measured if other is not column]
         judge = _between_tables if len(column.window) else _within_table
-        if entity := judge(column, number_groups(pooled(column)), others):
+        if entity := judge(column, number_groups(column.pooled()), others):
             found.append(entity)
     return sorted(found, key=_merit, reverse=True)
 

@@ -18,7 +18,7 @@ from driftsift.columns.units.periods import (
     clock_of,
     find_clock,
 )
-from driftsift.columns.units.resemblance import period_resemblance, pooled, resemblance
+from driftsift.columns.units.resemblance import period_resemblance, resemblance
 from driftsift.columns.units.runs import cut_runs, follow_each_other, share_their_order
 from driftsift.columns.units.split import (
     is_interleaved,
@@ -46,6 +46,7 @@ class Units:
     dated: bool = False  # whether the times are seconds since 1970
     keys: dict[Hashable, tuple[str, str]] = field(default_factory=dict)  # kind and reason
     consecutive: bool = False  # whether one table's units all come before the other's
+    has_shared: bool = False  # whether some entity is in both tables, so that its rows stand alone
 
     @property
     def finding(self) -> str:
@@ -89,7 +90,7 @@ def find_units(
     measured = [column for column in candidates if column.kind in ("number", "category")]
 
     if group is not None:
-        entities, labels = [], number_groups(pooled(by_name[group]))
+        entities, labels = [], number_groups(by_name[group].pooled())
         keys[group] = "identifier", "says which rows belong together"
         found = _entity_units(group, labels, rows)
     else:
@@ -161,7 +162,7 @@ def _time_keys(
         if rows[1] or part not in RECURRING  # Within one table, a weekday is worth knowing.
     }
     for column in measured:
-        if column.name in clock.columns and (given or (rows[1] and np.nanstd(pooled(column)))):
+        if column.name in clock.columns and (given or (rows[1] and np.nanstd(column.pooled()))):
             keys[column.name] = "calendar", "says when each row happened, which always moves on"
     return keys
 
@@ -260,7 +261,8 @@ def _entity_units(name: Hashable, labels: np.ndarray, rows: tuple[int, int]) -> 
     if shared.all():
         return None
     alone = len(labels) + np.arange(len(labels))
-    return Units("entity", str(name), number_groups(np.where(shared, alone, labels)))
+    groups = number_groups(np.where(shared, alone, labels))
+    return Units("entity", str(name), groups, has_shared=bool(shared[labels >= 0].any()))
 
 
 def _run_units(
@@ -269,7 +271,7 @@ def _run_units(
     clock: Clock | None,
     rows: tuple[int, int],
 ) -> Units | None:
-    orders = [pooled(c) for c in candidates if c.kind == "identifier" and _counts_rows(c)]
+    orders = [c.pooled() for c in candidates if c.kind == "identifier" and _counts_rows(c)]
     by_time = None
     if clock is not None and len(np.unique(clock.times)) > sum(rows) / 2:
         orders = [clock.times]
@@ -296,7 +298,7 @@ def _copy_units(measured: Sequence[Column], rows: tuple[int, int]) -> Units | No
     old = number_rows([column.reference for column in measured])
     if old is None or not are_copies(measured, old):
         return None
-    labels = number_rows([pooled(column) for column in measured])
+    labels = number_rows([column.pooled() for column in measured])
     if labels is None or (rows[1] and share_apart(side_counts(labels, rows[0])) < 0.1):
         return None
     found = _entity_units("row", labels, rows)

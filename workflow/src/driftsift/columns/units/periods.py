@@ -8,7 +8,6 @@ import numpy as np
 
 from driftsift.columns.matching import Column
 from driftsift.columns.spellings import name_key
-from driftsift.columns.units.resemblance import pooled
 from driftsift.columns.units.split import number_groups, side_counts, unshared_rows
 
 HOUR, DAY = 3600, 86_400
@@ -40,7 +39,7 @@ class Clock(NamedTuple):
 
 def absurd_times(column: Column) -> np.ndarray:
     """The pooled rows whose time is a placeholder, or decades from all the others."""
-    times = pooled(column)
+    times = column.pooled()
     usual = column.reference[np.isfinite(column.reference)]
     if not len(usual):
         return np.zeros(len(times), bool)
@@ -71,9 +70,9 @@ def find_clock(columns: Sequence[Column]) -> Clock | None:
 def clock_of(column: Column) -> Clock:
     """Numbers, such as a week's, are their own periods."""
     if column.kind != "date":
-        times = pooled(column)
+        times = column.pooled()
         return Clock([column.name], times, number_groups(times), str(column.name), dated=False)
-    times = np.where(absurd_times(column), np.nan, pooled(column))
+    times = np.where(absurd_times(column), np.nan, column.pooled())
     days = np.floor((times - _day_start(times, len(column.reference))) / DAY)
     return Clock([column.name], times, number_groups(days), _step(days))
 
@@ -123,7 +122,7 @@ def _are_digits(column: Column) -> bool:
 
 def _numbers(column: Column) -> np.ndarray:
     """The pooled values, with codes such as "07" as their numbers."""
-    values = pooled(column)
+    values = column.pooled()
     if not _are_digits(column):
         return values
     return np.array([*map(float, column.levels), np.nan])[np.nan_to_num(values, nan=-1).astype(int)]

@@ -37,11 +37,6 @@ class Resemblance(NamedTuple):
         return 1 + (self.size - 1) * float(self.correlation.mean() if len(self.z) else 0)
 
 
-def pooled(column: Column) -> np.ndarray:
-    """The reference's values, then the new table's."""
-    return np.concatenate([column.reference, column.window])
-
-
 def reference_features(columns: Sequence[Column], rows: np.ndarray) -> np.ndarray:
     """Each column's quartile, distance from the middle, and gaps, as (features, rows)."""
     place, gaps = quartiles([column.reference for column in columns], rows)

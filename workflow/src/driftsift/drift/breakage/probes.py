@@ -9,7 +9,6 @@ import pandas as pd
 from driftsift.columns.cells import Cells
 from driftsift.columns.matching import Column
 from driftsift.columns.units.periods import absurd_times
-from driftsift.columns.units.resemblance import pooled
 
 HEALTH, LONE_GAPS, JUMPS = "health", "lone gaps", "jumps"
 
@@ -27,7 +26,7 @@ def health_probes(set_aside: Sequence[Column]) -> list[Column]:
     probes = []
     for column in set_aside:
         if column.kind not in ("ignored", "empty"):
-            values = np.where(np.isnan(pooled(column)), np.nan, absurd_values(column))
+            values = np.where(np.isnan(column.pooled()), np.nan, absurd_values(column))
             if (values != 0).any():
                 probes.append(_probe(column, values, HEALTH))
     return probes
@@ -35,7 +34,7 @@ def health_probes(set_aside: Sequence[Column]) -> list[Column]:
 
 def absurd_values(column: Column) -> np.ndarray:
     """The pooled rows that hold a placeholder, in a column of times, identifiers or free text."""
-    values = pooled(column)
+    values = column.pooled()
     absurd = absurd_times(column) if column.kind == "date" else np.zeros(len(values), bool)
     old, new = (pd.Series(side).value_counts() for side in (column.reference, column.window))
     if column.kind == "calendar" or old.empty or new.empty:
@@ -57,7 +56,7 @@ def lone_gap_probes(columns: Sequence[Column]) -> list[Column]:
     gapped = [c for c in columns if np.isnan(c.reference).any() or np.isnan(c.window).any()]
     if not 1 < len(gapped) <= _MOST_GAPPED:
         return []
-    gaps = np.array([np.isnan(pooled(column)) for column in gapped])
+    gaps = np.array([np.isnan(column.pooled()) for column in gapped])
     sample = gaps[:, :: gaps.shape[1] // _MOST_ROWS + 1].astype(np.float32)
     both = sample @ sample.T
     counts = np.maximum(np.diag(both), 1)
@@ -85,7 +84,7 @@ def jump_probes(columns: Sequence[Column], labels: np.ndarray) -> list[Column]:
     numbers = [column for column, step in zip(numbers, opening, strict=True) if step < _SMOOTH]
     if len(numbers) < 3:
         return []
-    latest = _steps([pooled(column)[tail] for column in numbers], labels[tail])
+    latest = _steps([column.pooled()[tail] for column in numbers], labels[tail])
     before, after = (part.mean(axis=0) for part in np.split(latest, [rows - tail.start]))
     moves = before > 0.02
     # If most of them jump, the new rows are merely in another order.
@@ -93,7 +92,7 @@ def jump_probes(columns: Sequence[Column], labels: np.ndarray) -> list[Column]:
         return []
     probes = []
     for column in compress(numbers, moves):
-        steps = pd.Series(pooled(column)).groupby(labels).diff().abs().fillna(0).to_numpy()
+        steps = pd.Series(column.pooled()).groupby(labels).diff().abs().fillna(0).to_numpy()
         jumps = steps > np.quantile(steps, _USUAL_STEPS, method="lower")
         probes.append(_probe(column, jumps.astype(float), JUMPS))
     return probes

@@ -37,7 +37,7 @@ class Weighed(NamedTuple):
 
 
 class ByRow:
-    doubts_blocks = False
+    is_brief = False  # whether the new table has only a few units
     independent = True
 
     def __init__(self, columns: Sequence[Column], alpha: float, rng: Generator) -> None:

@@ -33,7 +33,8 @@ from driftsift.drift.seasons import less_season, yearly_waves
 from driftsift.drift.size import LARGEST_EFFECT
 
 _MOST_UNITS = 20_000  # from which a design effect is measured
-_UNITS_FOR_A_BLOCK = 4  # In fewer, weak correlations come and go by themselves.
+# In fewer, weak correlations come and go by themselves, and values crowd into a corner.
+_FEWEST_TELLING_UNITS = 4
 _UNITS_FOR_A_CONSTANT = 7
 _UNITS_KEPT_WHOLE = 200  # a table with no more loses rows to the sample, and never a unit
 # Between neighbouring units. A swing that outlasts a week or two of days is drift, as a season is.
@@ -62,7 +63,7 @@ class ByUnit(ByRow):
         self.bound_share = max(self.bound_share, (1 - ranked / alpha) / 2 / len(columns))
         self._is_probe = np.array([column.role in (HEALTH, LONE_GAPS) for column in columns])
         self._repeats = np.ones(len(columns))
-        self.doubts_blocks = new < _UNITS_FOR_A_BLOCK
+        self.is_brief = new < _FEWEST_TELLING_UNITS
         self._freedom = weights.UNIT_TAIL_FREEDOM + min(self.counts)
         # For each column, the shift in standard deviations that is one standard error.
         self.resolution = np.zeros(len(columns))

@@ -118,6 +118,8 @@ def unit_notes(units: Units, calibration: ByUnit, rows: dict[Hashable, Row]) -> 
     if units.kind == "entity" or not units.noun.replace(" ", "").isalpha():
         counted = f"{new:,} such group{'s' * (new > 1)}"
     notes = [f"{units.finding}, so this compares {counted} with {old:,}."]
+    if units.has_shared:
+        notes[0] += " Where both tables have the same one, each of its rows counts as a group."
     if not calibration.can_rank:
         notes.append(
             f"So few cannot show a change at alpha {calibration.alpha:g} by their ranks alone."

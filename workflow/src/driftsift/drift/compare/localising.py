@@ -153,7 +153,7 @@ class Localiser:
     ) -> None:
         swaps, culprits = explanations.explain_relations(battery)
         confirmed, block = self._confirmed(swaps), self._block()
-        if block and self._calibration.doubts_blocks:
+        if block and self._calibration.is_brief:
             suspected = np.isin(block.columns, battery.group[explanations.suspects])
             block = block if suspected.all() and tested in block.columns else None
         # A swapped pair also looks like a small block, and the swap says more.
@@ -192,8 +192,8 @@ class Localiser:
                 self.findings[i], self.named[i] = found._replace(adjusted=False), True
 
     def _confirmed(self, pairs: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
-        columns, roughly = self._columns, self._roughly
-        return disjoint([(i, j) for i, j in pairs if swap_fits(columns[i], columns[j], roughly)])
+        columns, leeway = self._columns, (self._roughly, self._calibration.is_brief)
+        return disjoint([(i, j) for i, j in pairs if swap_fits(columns[i], columns[j], *leeway)])
 
     def _swapped(self) -> np.ndarray:
         return np.isin(np.arange(len(self.named)), self.swaps)

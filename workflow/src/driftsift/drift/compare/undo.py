@@ -19,10 +19,11 @@ _CANDIDATES = 3
 Sides = tuple[np.ndarray, np.ndarray]
 
 
-def swap_fits(first: Column, second: Column, roughly: bool = False) -> bool:
+def swap_fits(first: Column, second: Column, roughly: bool = False, brief: bool = False) -> bool:
     """Whether each column's new values would pass for the other's old ones.
 
-    `roughly` allows for rows that vary together, whose distributions never agree exactly.
+    `roughly` allows for rows that vary together, whose distributions never agree exactly. A
+    `brief` table has too few units to show a distribution at all.
     """
     (old_a, new_a), (old_b, new_b) = one, other = _comparable(first), _comparable(second)
     if _undone_gap(one, other, roughly=False) is not None:
@@ -30,7 +31,7 @@ def swap_fits(first: Column, second: Column, roughly: bool = False) -> bool:
     if not (roughly and _could_be(old_a, new_b) and _could_be(old_b, new_a)):
         return False
     varied = all(len(np.unique(old)) > _FEW_VALUES for old in (old_a, old_b))
-    return varied or _undone_gap(one, other, roughly) is not None
+    return (brief and varied) or _undone_gap(one, other, roughly) is not None
 
 
 def find_swaps(columns: Sequence[Column], roughly: bool = False) -> list[tuple[int, int]]:

@@ -8,7 +8,6 @@ from numpy.random import Generator
 from scipy.stats import t as student
 
 from driftsift.columns.matching import Column
-from driftsift.columns.units.resemblance import pooled
 from driftsift.drift.impact.models import (
     CrossFitted,
     deal_folds,
@@ -129,7 +128,7 @@ def _most_changed(
     """The column that the new rows' errors follow most, if they clearly follow any."""
     strengths = []
     for column in columns:
-        features = encode(column, pooled(column)[rows[n:]])
+        features = encode(column, column.pooled()[rows[n:]])
         products = (features - features.mean(axis=0))[:, :, None] * errors[n:, None, :]
         strengths.append((np.abs(products.mean(axis=0)) / (products.std(axis=0) + 1e-12)).max())
     best = int(np.argmax(strengths))

@@ -11,7 +11,6 @@ from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostin
 
 from driftsift.auc import mean_auc
 from driftsift.columns.matching import Column
-from driftsift.columns.units.resemblance import pooled
 from driftsift.errors import InputError
 
 _MOST_LEVELS = 60
@@ -29,7 +28,7 @@ def feature_frame(columns: Sequence[Column]) -> pd.DataFrame:
     """The reference's rows, then the new ones. Rare and unseen levels are missing."""
     features = {}
     for column in columns:
-        values = pooled(column)
+        values = column.pooled()
         if column.kind == "category":
             values = _common_levels(values, column.level_counts()[0], _MOST_LEVELS)
         features[column.name] = values.clip(-1e150, 1e150)
@@ -38,7 +37,7 @@ def feature_frame(columns: Sequence[Column]) -> pd.DataFrame:
 
 def labels_of(target: Column) -> tuple[np.ndarray, bool]:
     """The reference's labels, then the new ones, and whether they are classes."""
-    labels = pooled(target)
+    labels = target.pooled()
     if target.kind == "category":
         return _common_levels(labels, target.level_counts()[0], _MOST_CLASSES), True
     labels[np.isinf(labels)] = np.nan

@@ -6,7 +6,6 @@ import numpy as np
 
 from driftsift.columns.matching import Column
 from driftsift.columns.units.finding import Units
-from driftsift.columns.units.resemblance import pooled
 from driftsift.drift.breakage.outliers import find_outliers
 from driftsift.drift.scan.episodes import Episode
 from driftsift.drift.size import LARGEST_EFFECT
@@ -31,7 +30,7 @@ def breakage_episodes(column: Column, edges: np.ndarray, inflation: float) -> It
             edges, edges[0] + rows[0], edges[0] + rows[-1], chance, outliers.effect, "outliers"
         )
 
-    yield from _long_runs(pooled(column), edges)
+    yield from _long_runs(column.pooled(), edges)
 
 
 def _long_runs(values: np.ndarray, edges: np.ndarray) -> Iterator[Episode]:

@@ -6,7 +6,6 @@ import numpy as np
 
 from driftsift.drift.compare.battery import Battery, marginal_effects
 from driftsift.drift.compare.binning import BINS, MISSING
-from driftsift.drift.compare.dependence import POPULATION
 from driftsift.drift.compare.marginal import MarginalTests
 from driftsift.drift.scan.totals import Totals
 from driftsift.drift.size import shift_effect
@@ -85,7 +84,6 @@ class RelationTracks:
         # Either arrangement may be the commoner one in a stream.
         swaps = self.change == "swap"
         self.weights[:, swaps] = self.weights[:, swaps].mean(axis=0)
-        self.weights[:, self.change == POPULATION] = 0  # A new mix of rows names no column.
         self.variance, self.cubes = battery.moments.sums[1:, :, related].sum(axis=1) / len(rows)
         self.stickiness = np.ones(len(self.change))
 
