@@ -98,6 +98,14 @@ runs:
          vehicle, waveform]
       tuned_effort: 0.1
 
+  # Tables that played no part at all in the detector's making.
+  detectors_unseen:
+    detectors:
+      tables: [audiology, cylinder-bands, dermatology, soybean]
+      methods: [driftsift, ks_exact, anderson_darling, conditional, energy, domain_classifier]
+      trials: 40
+      repair_trials: 0
+
   detector_sizes:
     detectors:
       tables:

@@ -73,6 +73,12 @@ rule summarise_detectors:
         call("detectors.summarise", input, output, params, wildcards, log)
 
 
+rule detectors_unseen:
+    """The window benchmark on tables that played no part in the detector's making."""
+    input:
+        whole_run("detectors_unseen"),
+
+
 rule detector_sizes:
     """Curves of power against the size of a fault."""
     input:
