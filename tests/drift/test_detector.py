@@ -9,10 +9,12 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.stats import ks_2samp
+from scipy.stats import fisher_exact, ks_2samp
 
 from driftsift import DriftDetector, InputError, compare
 from driftsift.drift.compare import binning, permutation, swap_scores
+from driftsift.drift.compare.binning import BINS, MISSING
+from driftsift.drift.compare.marginal import more_gaps
 
 # Few false alarms, so that one draw can be held to the exact answer.
 STRICT = {"alpha": 0.005}
@@ -211,3 +213,26 @@ def test_the_default_path_imports_nothing_heavy():
         "assert not {'sklearn', 'scipy.stats', 'matplotlib'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize(("old", "new"), [(0, 5), (6, 5), (40, 9), (150, 20), (40, 2)])
+def test_more_gaps_is_fishers_test(old, new):
+    counts = np.zeros((2, BINS))
+    counts[:, MISSING], counts[:, 0] = (old, new), (200 - old, 20 - new)
+    exact = fisher_exact([[new, 20 - new], [old, 200 - old]], "greater").pvalue
+    assert more_gaps(counts)[0] == pytest.approx(exact if new / 20 > old / 200 else 1)
+
+
+def test_a_few_gaps_show_among_many_rare_levels(rng):
+    table = pd.DataFrame(np.where(rng.random((220, 60)) < 0.015, "rare", "usual"))
+    old, new = table[:200], table[200:].copy()
+    new.iloc[:5, 7] = None
+    assert compare(old, new, **STRICT).drifted == [7]
+
+
+def test_gaps_without_their_companions_show_among_independent_rows(related, rng):
+    table = related(620)
+    table.loc[rng.random(620) < 0.2, ["a", "b", "c"]] = np.nan
+    old, new = table[:600], table[600:].copy()
+    new.loc[new.dropna().index[:5], "b"] = np.nan
+    assert compare(old, new).drifted == ["b"]

@@ -57,10 +57,10 @@ OWN_DISTRIBUTION = {
     "missing": 0.5,
 }
 
-# Alpha is split four ways. Three families of tail bounds take this share each, since they reach
-# below the permutations' floor, and the permutation test takes the rest.
+# Alpha is split five ways. Three families of tail bounds and the exact tests of gaps take this
+# share each, since they reach below the permutations' floor. The permutation test takes the rest.
 BOUND_SHARE = 0.01
-PERMUTATION_SHARE = 1 - 3 * BOUND_SHARE
+PERMUTATION_SHARE = 1 - 4 * BOUND_SHARE
 
 # With units, a bound has the tail of a t distribution with this many degrees of freedom, plus
 # one for each unit of the smaller table: real days and customers have heavy tails. It was chosen

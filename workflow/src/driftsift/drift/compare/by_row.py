@@ -10,9 +10,9 @@ from driftsift.columns.matching import Column
 from driftsift.drift import weights
 from driftsift.drift.breakage.outliers import breakage_share, find_outliers
 from driftsift.drift.compare.battery import Battery, Rated, marginal_effects
-from driftsift.drift.compare.binning import Binned, bin_columns
+from driftsift.drift.compare.binning import MISSING, Binned, bin_columns
 from driftsift.drift.compare.dependence import POPULATION
-from driftsift.drift.compare.marginal import FEW_VALUES, MarginalTests, diffuse_change
+from driftsift.drift.compare.marginal import FEW_VALUES, MarginalTests, diffuse_change, more_gaps
 from driftsift.drift.compare.permutation import (
     Moments,
     Null,
@@ -44,6 +44,7 @@ class ByRow:
         self.columns, self.alpha, self.rng = columns, alpha, rng
         self.binned: Binned = bin_columns(columns, rng, self._sample())
         self.bound_share = weights.BOUND_SHARE / len(columns)  # of alpha, for each column
+        self._gapped = np.flatnonzero(self.binned.counts[:, :, MISSING].any(axis=0))
 
     def rate_marginals(self, marginal: MarginalTests) -> Rated:
         """Bounds from every row of both tables."""
@@ -56,8 +57,12 @@ class ByRow:
         effect = np.maximum(moments.effect, marginal_effects(marginal, counts))
         return Rated(marginal.column, marginal.column, marginal.change, p_values, effect, evidence)
 
-    def check(self, column: Column) -> Iterator[tuple[float, float, str]]:
+    def check(self, i: int) -> Iterator[tuple[float, float, str]]:
         """What scores by bin cannot see, each with its adjusted p-value, effect and kind."""
+        column = self.columns[i]
+        if i in self._gapped:
+            p_value, effect = more_gaps(self.binned.counts[:, i])
+            yield p_value * len(self._gapped) / weights.BOUND_SHARE, effect, "missing"
         if len(column.levels) > FEW_VALUES:
             p_value, effect = diffuse_change(column, self.rng)
             yield p_value / self.bound_share, effect, "shares"

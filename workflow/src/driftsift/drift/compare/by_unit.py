@@ -74,8 +74,8 @@ class ByUnit(ByRow):
         self._sample_sizes, self._sample_is_new = sizes.astype(float), self._is_new[kept]
         self._sampled, self._waves = kept, self._yearly_waves()
 
-    def check(self, column: Column) -> Iterator[tuple[Any, ...]]:
-        share = breakage_share(len(self.columns))
+    def check(self, i: int) -> Iterator[tuple[Any, ...]]:
+        column, share = self.columns[i], breakage_share(len(self.columns))
         if outliers := find_outliers(column, self._units):
             yield outliers.chance / share, outliers.effect, "outliers"
         if (chance := chance_of_freezing(column, self._labels)) < 1:

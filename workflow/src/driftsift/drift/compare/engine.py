@@ -47,11 +47,9 @@ def localise(
     seed: int,
 ) -> Outcome | None:
     """None if there is nothing to test."""
-    probes = health_probes(set_aside)
-    if units.labels is not None:
-        probes += lone_gap_probes(tested)
-        if units.consecutive:
-            probes += jump_probes(tested, units.labels)
+    probes = health_probes(set_aside) + lone_gap_probes(tested)
+    if units.labels is not None and units.consecutive:
+        probes += jump_probes(tested, units.labels)
     columns, rng = [*tested, *probes], np.random.default_rng(seed)
     if not columns:
         return None

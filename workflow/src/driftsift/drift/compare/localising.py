@@ -67,7 +67,7 @@ class Localiser:
     def _name_obvious_changes(self) -> None:
         """Name what the bounds settle, so that it never enters a model of the other columns."""
         for i in np.flatnonzero(self._modelled).tolist():
-            for found in self._calibration.check(self._columns[i]):
+            for found in self._calibration.check(i):
                 self._offer(i, Finding(*found))
         self._record(self._own)
         self._name_own_changes(min(self._alpha, _BEYOND_PERMUTATION))

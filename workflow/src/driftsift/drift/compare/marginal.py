@@ -1,5 +1,6 @@
 """Tests of one column at a time, each a score for every bin."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ from driftsift.drift.compare.binning import (
 )
 from driftsift.drift.compare.permutation import bounded_p_values, table_moments
 from driftsift.drift.compare.shift_scores import shift_scores
+from driftsift.drift.size import share_effect
 
 FEW_VALUES = 10
 _PILE = 3.5  # times the usual number of rows for a value
@@ -120,3 +122,21 @@ def diffuse_change(column: Column, rng: Generator) -> tuple[float, float]:
     scores = rise - np.average(rise, weights=held_out.sum(axis=0))
     moments = table_moments(scores[None], held_out[:, None], (n, m))
     return bounded_p_values(moments, np.array([[1.0], [0.0]]))[0], moments.effect[0]
+
+
+def more_gaps(counts: np.ndarray) -> tuple[float, float]:
+    """Fisher's one-sided p-value and the effect, from counts as (reference and window, bins).
+
+    Among the tests of many rare levels, a handful of gaps would not stand out as it should.
+    """
+    (n, m), (old, new) = counts.sum(axis=1).tolist(), counts[:, MISSING].tolist()
+    if new * n <= old * m:
+        return 1.0, 0.0
+
+    def log_ways(rows: float, chosen: float) -> float:
+        return math.lgamma(rows + 1) - math.lgamma(chosen + 1) - math.lgamma(rows - chosen + 1)
+
+    chance = math.exp(log_ways(n, old) + log_ways(m, new) - log_ways(n + m, old + new))
+    moved = np.arange(min(old, m - new))
+    steps = (old - moved) * (m - new - moved) / (new + moved + 1) / (n - old + moved + 1)
+    return chance * (1 + steps.cumprod().sum()), float(share_effect(old / n, new / m))
