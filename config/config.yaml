@@ -98,7 +98,7 @@ runs:
          vehicle, waveform]
       tuned_effort: 0.1
 
-  # Tables that played no part at all in the detector's making.
+  # Tables on which none of the detector's weights was chosen or checked.
   detectors_unseen:
     detectors:
       tables: [audiology, cylinder-bands, dermatology, soybean]

@@ -74,7 +74,7 @@ rule summarise_detectors:
 
 
 rule detectors_unseen:
-    """The window benchmark on tables that played no part in the detector's making."""
+    """The window benchmark on tables on which no weight was chosen or checked."""
     input:
         whole_run("detectors_unseen"),
 
