@@ -67,8 +67,10 @@ def main() -> None:
                         write(part(2 * place + side, 0.3 * side), written)
                     (folder / name / f"part-{place}.{options.format}").hardlink_to(written)
             tables = ["before", "later"] if options.command == "compare" else ["."]
-            ours, our_cpu = measured(["driftsift", options.command, *tables], folder)
-            theirs, their_cpu = measured([sys.executable, "-c", READ, folder], folder)
+            commands = ["driftsift", options.command, *tables], [sys.executable, "-c", READ, folder]
+            # Twice in turn, since whoever comes first may find the files out of the system's cache.
+            runs = [[measured(command, folder) for command in commands] for _ in range(2)]
+            (ours, our_cpu), (theirs, their_cpu) = map(min, zip(*runs, strict=True))
             results.append(
                 {
                     "million rows": millions,

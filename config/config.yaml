@@ -59,9 +59,11 @@ runs:
       tables: [soybean, vehicle, vote, synthetic]
       folds: 3
       timings: 2
+      overrides:
+        vehicle: {uncached: false} # It would take a tenth of the run.
     detectors: &small_benchmark
-      tables: [heart-c, pima-indians-diabetes, tic-tac-toe, vote]
-      trials: 4
+      tables: [heart-c, pima-indians-diabetes, vote]
+      trials: 3
       repair_trials: 5
 
   paper:

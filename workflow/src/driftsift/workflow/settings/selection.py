@@ -111,7 +111,7 @@ class SelectionSettings(StudySettings):
 class TableOverride(Strict):
     folds: FoldCount | None = None
     timings: Count | None = None
-    uncached: bool = False
+    uncached: bool | None = None
 
 
 class SelectionRun(SelectionSettings):
@@ -127,4 +127,5 @@ class SelectionRun(SelectionSettings):
         return self.overrides.get(dataset, TableOverride()).timings or self.timings
 
     def is_timed_uncached(self, dataset: str) -> bool:
-        return dataset in self.uncached or self.overrides.get(dataset, TableOverride()).uncached
+        own = self.overrides.get(dataset, TableOverride()).uncached
+        return dataset in self.uncached if own is None else own
