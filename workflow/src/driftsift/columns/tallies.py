@@ -17,7 +17,7 @@ MOST_COUNTED = 256
 
 _LONGEST_GAP = 12  # bytes in a spelling of a missing value, with some padding
 _HEAD = 2000
-_SORTED_WHOLE = 50_000
+_BLOCK = 256
 _WORDS = ("label", "code", "nested")
 
 
@@ -69,22 +69,23 @@ def _joined(earlier: Extremes, later: Extremes, sign: int) -> Extremes:
 
 
 def _extremes(values: np.ndarray, known: Extremes, sign: int) -> Extremes:
-    """Those that could displace one of the `known`, which after a while is hardly any."""
-    if len(known.values) == MOST_EXTREMES:
-        bound = known.values[-1]
-        end = (np.fmin if sign > 0 else np.fmax).reduce(values)
-        if not sign * float(end) < sign * bound:
-            return _NONE
-        rows = np.flatnonzero(values < bound if sign > 0 else values > bound)
-    elif len(values) > _SORTED_WHOLE:
-        # The first rows set a bound, which spares sorting most of the others.
-        middle = len(values) // 8
-        head = _extremes(values[:middle], known, sign)
-        rest = _extremes(values[middle:], head, sign)
-        return _joined(head, rest._replace(rows=rest.rows + middle), sign)
-    else:
-        rows = np.flatnonzero(values == values)
-    signed = sign * values[rows].astype(np.float64)
+    """Those that could displace one of the `known`, which after a while is hardly any.
+
+    They all lie in the blocks of rows whose own ends are the most extreme.
+    """
+    starts = np.arange(0, len(values), _BLOCK)
+    ends = sign * (np.fmin if sign > 0 else np.fmax).reduceat(values, starts).astype(np.float64)
+    is_full = len(known.values) == MOST_EXTREMES
+    bound = sign * known.values[-1] if is_full else np.inf
+    blocks = np.flatnonzero(ends < bound if is_full else ends <= bound)
+    if not len(blocks):
+        return _NONE
+    blocks = blocks[np.argsort(ends[blocks], kind="stable")[:MOST_EXTREMES]]
+    bound = ends[blocks[-1]] if len(blocks) == MOST_EXTREMES else bound
+    rows = (starts[np.sort(blocks), None] + np.arange(_BLOCK)).ravel()
+    signed = sign * values[rows[: rows.searchsorted(len(values))]].astype(np.float64)
+    within = np.flatnonzero(signed <= bound)
+    signed, rows = signed[within], rows[within]
     if len(rows) > MOST_EXTREMES:
         last = np.partition(signed, MOST_EXTREMES - 1)[MOST_EXTREMES - 1]
         kept = np.r_[np.flatnonzero(signed < last), np.flatnonzero(signed == last)[:MOST_EXTREMES]]
