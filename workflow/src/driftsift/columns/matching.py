@@ -1,10 +1,13 @@
 """Match the columns of two tables by name, and put each pair on one scale."""
 
 from collections.abc import Hashable, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from driftsift.columns.cells import Cells
 from driftsift.columns.deciding import TESTED, SetAside, decide, requested_kinds, stored_columns
@@ -13,6 +16,8 @@ from driftsift.columns.notes import notes_of, some
 from driftsift.errors import InputError
 
 __all__ = ["Column", "Matched", "as_frame", "find_name", "match_columns", "match_names"]
+
+_LONG_ROWS = 50_000
 
 
 class Column(NamedTuple):
@@ -84,11 +89,19 @@ def match_columns(
         """An index that only one table has is no column that came or went."""
         return [name for name in names if name in frame.columns and kinds.get(name) != "ignored"]
 
-    notes, columns = notes_of(*given), []
-    for name, partner in partners.items():
-        found = decide(name, [old[name], new[partner]], kinds.get(name), notes)
+    def typed(name: Hashable) -> tuple[Column, list[str]]:
+        told: list[str] = []
+        found = decide(name, [old[name], new[partners[name]]], kinds.get(name), told)
         kind, role, (before, after), (one, other), levels, reason = found
-        columns.append(Column(name, kind, before, after, levels, (one, other), role, reason))
+        return Column(name, kind, before, after, levels, (one, other), role, reason), told
+
+    if sum(map(len, given)) < _LONG_ROWS:
+        columns, told = zip(*map(typed, partners), strict=True)
+    else:
+        # Arrow and NumPy work on long columns free of Python's lock.
+        with ThreadPoolExecutor(pa.cpu_count()) as pool:
+            columns, told = zip(*pool.map(typed, partners), strict=True)
+    notes = chain(notes_of(*given), *told)
     return Matched(
         names=list(partners),
         columns=[column for column in columns if column.kind in TESTED],
