@@ -46,7 +46,7 @@ def choose_segment(table, kind, rng):
 
 def described_rows(phrase, table):
     """Reads the phrase as a user would."""
-    place, numbers = phrase.rsplit(" (", 1)[0], np.arange(1, len(table) + 1)
+    place, numbers = phrase.rsplit(" (", 1)[0], np.arange(len(table))
     if found := re.fullmatch("only where (.+?) is (.+)", place):
         values, condition = table[found[1]], found[2]
         if bound := re.fullmatch(r"(\S+) or (more|less)", condition):

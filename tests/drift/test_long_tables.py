@@ -52,7 +52,7 @@ def test_wild_values_are_counted_in_every_row(count, told):
     report = streamed(table(0), new)
     assert report.drifted == ["amount"]
     assert re.match(f"{told} .* at -9,999", report.columns["amount"].reason)
-    assert ("row 778" in report.columns["amount"].reason) == (count == 12)
+    assert ("row 777" in report.columns["amount"].reason) == (count == 12)
     assert report.columns["amount"].where == ""
 
 

@@ -34,7 +34,7 @@ def where(column, values, rows):
 def test_a_level_is_named_with_its_share_and_rows_that_show_it():
     phrase = where("tip", NEW.tip * 100, NEW.carrier == "WN")
     assert phrase.startswith("only where carrier is WN (4% of rows), as in rows ")
-    examples = [int(row.replace(",", "")) - 1 for row in phrase.split("as in rows ")[1].split("; ")]
+    examples = [int(row.replace(",", "")) for row in phrase.split("as in rows ")[1].split("; ")]
     assert NEW.carrier[examples].tolist() == ["WN"] * 3
 
 
@@ -46,9 +46,9 @@ def test_two_levels_are_named_together():
 @pytest.mark.parametrize(
     ("start", "stop", "expected"),
     [
-        (2399, 3000, "from row 2,400 on"),
-        (0, 300, "up to row 300"),
-        (1000, 1500, "only in rows 1,001 to 1,500"),
+        (2400, 3000, "from row 2,400 on"),
+        (0, 300, "up to row 299"),
+        (1000, 1500, "only in rows 1,000 to 1,499"),
     ],
 )
 def test_a_stretch_of_rows_is_found_to_the_row(start, stop, expected):
@@ -62,7 +62,7 @@ def test_a_range_of_a_number():
 
 def test_a_join_that_slips_is_placed_though_no_value_is_new():
     phrase = where("price", NEW.price.shift(1), NEW.index >= 2000)
-    assert abs(int(re.match(r"from row ([\d,]+) on", phrase)[1].replace(",", "")) - 2001) < 20
+    assert abs(int(re.match(r"from row ([\d,]+) on", phrase)[1].replace(",", "")) - 2000) < 20
 
 
 @pytest.mark.parametrize(

@@ -71,7 +71,7 @@ def _is_estimate(found: RareChange) -> bool:
 def _located(found: RareChange) -> str:
     if not len(found.rows) or _is_estimate(found):
         return found.reason
-    return f"{found.reason}; the first is in row {found.rows[0] + 1:,}"
+    return f"{found.reason}; the first is in row {found.rows[0]:,}"
 
 
 def _recounted(row: Row, wild: RareChange | None) -> Row:

@@ -44,7 +44,7 @@ def locate(
     axes = [Axis(c, np.concatenate([c.reference[old], c.window[new]])) for c in columns]
     places = _places(sizes[0], units if one_unit else None)[old], new / sizes[1]
     search = SegmentSearch([*axes, Axis(None, np.concatenate(places))], n)
-    numbers = 1 + (new if positions is None else positions[new])
+    numbers = new if positions is None else positions[new]
     units = None if units is None else units[old]
     intact = [i for i, c in enumerate(columns) if changes.get(c.name, "dependence") == "dependence"]
     marking = np.array([changes.get(c.name, "shares") in _STILL_MARKING for c in columns])
