@@ -32,8 +32,11 @@ _UNITS = [
 
 def find_conversion(old: np.ndarray, new: np.ndarray) -> str | None:
     """The usual conversion that restores sorted, finite `new` to `old`, if there is evidence."""
-    if _zero_share(old) > 0.5 and _zero_share(new) > 0.5:
-        old, new = old[old != 0], new[new != 0]  # No factor moves them.
+    fewer, more = sorted([_zero_share(old), _zero_share(new)])
+    if more > 0.5:  # No factor moves the zeros, or makes new ones.
+        if fewer < more / 2:
+            return None
+        old, new = old[old != 0], new[new != 0]
     if min(len(old), len(new)) < 5:
         return None
     old, new = thin(old), thin(new)

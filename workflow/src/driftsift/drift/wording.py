@@ -35,18 +35,18 @@ def diagnose_relation(test: str, related: Hashable | None) -> tuple[str, str]:
 
 def diagnose_probe(probe: Column, column: Column, test: str) -> tuple[str, str] | None:
     """What a change in `probe` means for its column. None if it is no fault."""
-    if (
-        probe.role == LONE_GAPS
-        and np.isnan(column.window).mean() <= np.isnan(column.reference).mean()
-    ):
-        return None
-    if probe.role != JUMPS:
-        return diagnose(column, "missing" if probe.role == LONE_GAPS else test)
+    if probe.role not in (JUMPS, LONE_GAPS):
+        return diagnose(column, test)
     before, after = probe.reference.mean(), probe.window.mean()
+    if probe.role == LONE_GAPS:
+        if np.isnan(column.window).mean() <= np.isnan(column.reference).mean():
+            return None
+        alone = f"those without the usual gaps in other columns {_share_went(before, after)}"
+        return "missing", f"{_gaps_went(column)}, and {alone}"
     if after < before:
         return None
     jumps = f"the share of rows that jump from the one before {_share_went(before, after)}"
-    return "dependence", f"its values look out of order: {jumps}"
+    return "dependence", f"it moves less smoothly, as if out of order: {jumps}"
 
 
 def diagnose(column: Column, test: str) -> tuple[str, str]:

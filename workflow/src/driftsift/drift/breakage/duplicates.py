@@ -12,6 +12,7 @@ from driftsift.columns.units.copies import mix, number_rows
 
 _LEAST_SHARE = 0.01
 _FEWEST = 5
+_MOST_UNFORESEEN = 0.1  # share of chance repeats, however short a reference without any is
 _FEWEST_MULTIPLES = 20  # distinct rows, before it is no accident that every count is even
 _SURE = 10.0  # minus the logarithm of a chance
 
@@ -58,11 +59,11 @@ def _beyond_usual(columns: Sequence[Column], how: str) -> Duplicates | None:
         originals = np.flatnonzero(occurrence % times == 0)
         return Duplicates(originals, m - len(originals), f"every row is there {often}{how}")
 
-    # A longer table repeats more rows by chance, and so does one with a column stuck or empty.
-    pairs = (old_counts @ (old_counts - 1) / 2 + 1) / n * (m - n) / n
     if copies < max(_FEWEST, _LEAST_SHARE * m, 2 * m * before) or len(columns) < 2:
         return None
-    usual = 2 * m * max(before + 1 / n, min(pairs, 0.1), _chance_share(columns))
+    # A longer table repeats more rows by chance, and so does one with a column stuck or empty.
+    grown = min(_share_at_length(old_counts, max(m, n)), _MOST_UNFORESEEN if old is None else 1)
+    usual = 2 * m * max(before + 1 / n, grown, _chance_share(columns))
     if copies <= usual or copies * math.log(copies / usual) - copies + usual < _SURE:
         return None
     if np.count_nonzero(counts > 1) < _FEWEST and _is_mostly_empty(columns, new == counts.argmax()):
@@ -72,6 +73,14 @@ def _beyond_usual(columns: Sequence[Column], how: str) -> Duplicates | None:
         f" against {before:.1%} in the reference"
     )
     return Duplicates(np.flatnonzero(occurrence == 0), copies, reason)
+
+
+def _share_at_length(counts: np.ndarray, rows: int) -> float:
+    """The share of repeats if the table grew to `rows`, by Chao's estimate of its unseen rows."""
+    known, once, twice = counts.sum(), np.sum(counts == 1), np.sum(counts == 2)
+    unseen = max(once, 1) ** 2 / (2 * (twice + 1))
+    met = unseen * -math.expm1(-once / (known * unseen) * (rows - known))
+    return float(1 - (len(counts) + met) / rows)
 
 
 def _chance_share(columns: Sequence[Column]) -> float:

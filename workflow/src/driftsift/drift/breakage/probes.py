@@ -95,7 +95,10 @@ def jump_probes(columns: Sequence[Column], labels: np.ndarray) -> list[Column]:
         steps = pd.Series(column.pooled()).groupby(labels).diff().abs().fillna(0).to_numpy()
         jumps = steps > np.quantile(steps, _USUAL_STEPS, method="lower")
         probes.append(_probe(column, jumps.astype(float), JUMPS))
-    return probes
+    # If most of them take longer steps, the new rows are a thinner sample.
+    seen, usual = np.transpose([(p.window.sum(), p.reference.mean()) for p in probes])
+    due = np.maximum(usual * (len(labels) - rows), 1)
+    return [] if np.median((seen - due) / np.maximum(2 * np.sqrt(due), due / 4)) > 1 else probes
 
 
 def _steps(columns: Sequence[np.ndarray], labels: np.ndarray) -> np.ndarray:

@@ -17,7 +17,7 @@ from driftsift.drift.compare.by_row import ByRow, Weighed
 from driftsift.drift.compare.dependence import POPULATION, group_columns
 from driftsift.drift.compare.marginal import marginal_tests
 from driftsift.drift.compare.permutation import Null
-from driftsift.drift.compare.undo import disjoint, find_swaps, swap_fits
+from driftsift.drift.compare.undo import disjoint, find_swaps, relations_stayed, swap_fits
 
 _BEYOND_PERMUTATION = 1e-3
 _FAINT = 1.5e-3  # Some permutation did as well as a finding with a larger p-value.
@@ -108,7 +108,8 @@ class Localiser:
         self.named |= fresh
         single = np.flatnonzero(self.named & self._modelled & ~self._swapped()).tolist()
         pairs = find_swaps([self._columns[i] for i in single], self._roughly)
-        self.swaps += [(single[i], single[j]) for i, j in pairs]
+        pairs = [(single[i], single[j]) for i, j in pairs]
+        self.swaps += [pair for pair in pairs if not self._relations_stayed(pair)]
         # A swap may show in only one of its columns.
         unpaired = ~self._swapped()
         for group in self._groups:
@@ -194,6 +195,10 @@ class Localiser:
     def _confirmed(self, pairs: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
         columns, leeway = self._columns, (self._roughly, self._calibration.is_brief)
         return disjoint([(i, j) for i, j in pairs if swap_fits(columns[i], columns[j], *leeway)])
+
+    def _relations_stayed(self, pair: tuple[int, int]) -> bool:
+        others = np.setdiff1d(np.flatnonzero(self._modelled & ~self.named), pair)
+        return relations_stayed(self._binned, pair, others)
 
     def _swapped(self) -> np.ndarray:
         return np.isin(np.arange(len(self.named)), self.swaps)

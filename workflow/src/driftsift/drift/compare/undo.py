@@ -6,7 +6,7 @@ import numpy as np
 
 from driftsift.columns.cells import Cells
 from driftsift.columns.matching import Column
-from driftsift.drift.compare.binning import number_labels
+from driftsift.drift.compare.binning import MISSING, Binned, number_labels
 from driftsift.drift.ks import ks_statistic, stephens_p_value
 
 _MOST_ROWS = 4000
@@ -15,6 +15,7 @@ _FITS_GAP = 0.03
 _ROUGH_GAP = 0.3
 _FEW_VALUES = 10
 _CANDIDATES = 3
+_LEAST_CONTRAST = 0.1  # between two columns' correlations with the others
 
 Sides = tuple[np.ndarray, np.ndarray]
 
@@ -51,6 +52,27 @@ def find_swaps(columns: Sequence[Column], roughly: bool = False) -> list[tuple[i
         if undone is not None and undone < ks_statistic(*sides[i]) + ks_statistic(*sides[j]):
             confirmed.append((undone, i, j))
     return disjoint([(i, j) for _, i, j in sorted(confirmed)])
+
+
+def relations_stayed(binned: Binned, pair: tuple[int, int], others: np.ndarray) -> bool:
+    """Whether each of the pair still follows `others` in its own way, where a swap exchanges them.
+
+    One share that rises as another falls passes for a swap until this is asked.
+    """
+    codes, sides = binned.codes[np.r_[pair, others], :_MOST_ROWS], []
+    in_window = binned.in_window[:_MOST_ROWS]
+    if in_window.all() or not in_window.any():
+        return False
+    for side in (codes[:, ~in_window], codes[:, in_window]):
+        present = side != MISSING
+        means = (side * present).sum(axis=1) / np.maximum(present.sum(axis=1), 1)
+        scores = (side - means[:, None]) * present
+        scores /= np.maximum(scores.std(axis=1, keepdims=True), 1e-9)
+        sides.append((scores[0] - scores[1]) * scores[2:])
+    contrast = sides[0].mean(axis=1)
+    size, kept = contrast @ contrast, contrast @ sides[1]
+    error = kept.std() / np.sqrt(len(kept))
+    return bool(size > _LEAST_CONTRAST**2 and kept.mean() > max(size / 3, 3 * error))
 
 
 def disjoint(pairs: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
