@@ -22,19 +22,22 @@ lint: $(READY)
 	$(BIN)/snakefmt --check Snakefile workflow
 	$(BIN)/snakemake --lint
 
+# In an environment of their own, since Evidently cannot be imported beside the locked pandas.
 benchmarks: $(READY)
-	$(INSTALL) --constraint envs/requirements.txt --editable '.[peers]'
-	$(BIN)/python benchmarks/run.py $(ARGS)
+	$(PYTHON) -m venv .venv/peers
+	grep -v '^pandas==' envs/requirements.txt > .venv/peers/constraints.txt
+	.venv/peers/bin/pip install --quiet --constraint .venv/peers/constraints.txt --editable '.[peers]'
+	.venv/peers/bin/python benchmarks/run.py $(ARGS)
 
 # Needs uv.
 lock:
-	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
+	uv pip compile --quiet --universal --upgrade --python-version 3.15 --no-header --no-annotate \
 		pyproject.toml --extra test --output-file envs/requirements.txt
 	$(PYTHON) scripts/conda_environment.py > envs/environment.yaml
 
 $(READY): envs/requirements.txt pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed. Try: make PYTHON=python3.11")'
-	$(PYTHON) -m venv .venv
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 15) and "Python 3.15 or later is needed. Try: make PYTHON=python3.15")'
+	$(PYTHON) -m venv --clear .venv
 	$(INSTALL) --no-deps --requirement envs/requirements.txt
 	$(INSTALL) --no-deps --editable .
 	@# As pip does for a wheel, in case Python may not write bytecode when it runs.

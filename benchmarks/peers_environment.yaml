@@ -1,4 +1,4 @@
-# NannyML needs an older pandas than driftsift does.
+# NannyML needs an older Python and pandas than driftsift does.
 channels: [conda-forge]
 dependencies:
   - python=3.11

@@ -71,6 +71,18 @@ def test_rows_that_repeat_by_chance_are_no_fault_unless_all_do(rng):
     ]
 
 
+def test_a_longer_table_of_the_same_people_repeats_more_rows_by_chance(rng):
+    people = pd.DataFrame(rng.normal(size=(700, 4)))
+    old, new = (people.sample(rows, replace=True, random_state=rng) for rows in (150, 1300))
+    assert compare(old, new).faults == []
+
+
+def test_a_column_that_was_mostly_zero_has_not_changed_its_unit(rng):
+    old = pd.DataFrame({"trips": np.r_[np.zeros(450), rng.integers(1, 4, 40)]})
+    report = compare(old, pd.DataFrame({"trips": rng.integers(1, 60, 200)}))
+    assert report.drifted == ["trips"] and report.columns["trips"].change != "unit"
+
+
 def test_a_stuck_or_rounded_column_is_not_duplicated_rows(related):
     old, new = related(1000)[["a", "d"]], related(1000)[["a", "d"]]
     for changed in (new.assign(a=1.0, d=new.d.round(1)), new.round(), new.mask(new.a > 0)):

@@ -95,6 +95,16 @@ def test_swaps_of_categories_and_across_kinds(rng):
     assert compare(table[:300], new).swaps == [("size", "town"), ("home", "away")]
 
 
+def test_two_shares_that_cross_are_a_swap_only_if_their_relations_cross_too(rng):
+    def table(first, second):
+        x, y = rng.random((2, 2000))
+        return pd.DataFrame({"x": x, "y": y, "a": x < first, "b": y < second})
+
+    old, new = table(0.2, 0.4), table(0.2, 0.4)
+    assert compare(old, table(0.4, 0.2)).swaps == []
+    assert compare(old, new.assign(a=new.b, b=new.a)).swaps == [("a", "b")]
+
+
 def test_two_shifts_are_not_a_swap(rng):
     old, new = rng.normal([0, 5], 1, (500, 2)), rng.normal([5, 10], 1, (100, 2))
     report = compare(old, new)

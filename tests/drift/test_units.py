@@ -10,6 +10,9 @@ from scipy.stats import binom, ttest_ind
 
 from drift.panels import clustered, customers, days, last_night
 from driftsift import InputError, compare
+from driftsift.columns.matching import match_columns
+from driftsift.columns.units.runs import cut_runs
+from driftsift.drift.breakage.probes import jump_probes
 from driftsift.drift.design_effect import Design, UnitSums
 from scan_streams import autoregressive
 from support import MIRROR, needs_mirror
@@ -19,7 +22,7 @@ STRICT = {"alpha": 0.01}
 
 def dealt_days(rng):
     table = days(rng, 40, size=40)
-    new = table.when.dt.dayofyear.isin(rng.choice(table.when.dt.dayofyear.unique(), 10, False))
+    new = table.when.dt.day_of_year.isin(rng.choice(table.when.dt.day_of_year.unique(), 10, False))
     return table[~new], table[new]
 
 
@@ -101,6 +104,14 @@ def test_a_smooth_column_that_is_out_of_order_in_one_day(rng):
     assert report.drifted == ["b"]
     assert "out of order" in report.table.reason["b"]
     assert not compare(old, new.sample(frac=1, random_state=0)).failed
+
+
+def test_a_thinner_sample_of_smooth_columns_is_not_out_of_order(rng):
+    table = pd.DataFrame(rng.normal(size=(4500, 4)).cumsum(axis=0))
+    for step, probes in ((1, 4), (3, 0)):
+        columns = match_columns(table[:3000], table[3000::step]).columns
+        runs = cut_runs([3000, len(columns[0].window)])
+        assert len(jump_probes(columns, runs)) == probes
 
 
 def test_a_fault_in_the_last_days_of_a_month(rng):
@@ -196,7 +207,7 @@ def test_a_few_states_are_no_entities(rng):
 @pytest.mark.parametrize("nightly", [True, False])
 def test_an_exchange_rate_is_no_calendar_part(rng, digits, nightly):
     table = days(rng, 40)
-    day = table.when.dt.dayofyear
+    day = table.when.dt.day_of_year
     table["rate"] = rng.normal(140, 8, 400).round(digits)[day]
     old, new = last_night(table) if nightly else (table[day % 4 > 0], table[day % 4 == 0])
     assert compare(old, new, **STRICT).table.verdict["rate"] == "no evidence"

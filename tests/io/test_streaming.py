@@ -73,6 +73,20 @@ def test_a_long_piece_has_its_extremes_with_the_earliest_of_equal_values(gaps):
         assert end.rows.tolist() == np.argsort(sign * values.to_numpy(), stable=True)[:256].tolist()
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_the_extremes_of_pieces_are_those_of_a_sort(seed):
+    rng = np.random.default_rng(seed)
+    values = rng.normal(size=int(10 ** rng.uniform(2, 5.5))).round(rng.integers(4))
+    values = np.sort(values) if seed % 3 == 0 else values
+    for odd in (np.nan, np.inf, -np.inf):
+        values[rng.random(len(values)) < rng.choice([0, 1e-4, 0.3])] = odd
+    pieces = np.split(values, np.sort(rng.integers(len(values), size=3)))
+    tally = Summary.of((pd.DataFrame({"x": piece}) for piece in pieces), 10).tallies["x"]
+    known = min(np.count_nonzero(values == values), 256)
+    for end, sign in ((tally.lowest, 1), (tally.highest, -1)):
+        assert end.rows.tolist() == np.argsort(sign * values, stable=True)[:known].tolist()
+
+
 @pytest.mark.parametrize("name", WRITERS)
 def test_a_file_in_pieces_gives_the_frames_summary(table, tmp_path, name):
     WRITERS[name](table, tmp_path / name)

@@ -65,7 +65,7 @@ class SlowPruner:
         if weights.sum() < 1e-6:
             return 0
         if node is not None:
-            return sum(map(self.estimate, node.children, self.branches(node, weights)))
+            return sum(map(self.estimate, node.children, self.branches(node, weights), strict=True))
         errors = weights.sum() - np.bincount(self.labels, weights).max()
         return pessimistic(weights.sum(), max(errors, 0), self.confidence)
 
@@ -73,7 +73,7 @@ class SlowPruner:
         if node is None:
             return None
         branches = self.branches(node, weights)
-        node = node._replace(children=tuple(map(self.prune, node.children, branches)))
+        node = node._replace(children=tuple(map(self.prune, node.children, branches, strict=True)))
         sizes = np.array([branch.sum() for branch in branches])
         heaviest = node.children[np.flatnonzero(sizes > sizes.max() - 1e-6)[-1]]
         as_leaf, as_it_is = self.estimate(None, weights), self.estimate(node, weights)

@@ -1,5 +1,6 @@
 """Decorators for kernels that never allocate, which compile and run sooner than others."""
 
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import binding as llvm
@@ -13,7 +14,6 @@ from numba.extending import (
 
 from driftsift.kernels import (
     IS_INTERPRETED,
-    Function,
     KernelCompiler,
     NoEngine,
     Unoptimised,
@@ -37,7 +37,7 @@ _PLAIN_PASSES = {
 }
 
 
-def borrowing_kernel(function: Function) -> Function:
+def borrowing_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """A kernel that never allocates, because Python owns all its arrays.
 
     numba copies every array of a named tuple at every call, and counts its references with atomic
@@ -46,7 +46,7 @@ def borrowing_kernel(function: Function) -> Function:
     return cached(_Lender, _BorrowingCompiler, function, _nrt=False)
 
 
-def unchecked(function: Function) -> Function:
+def unchecked[Function: Callable[..., Any]](function: Function) -> Function:
     """A kernel for a caller that has called it once, and will pass the same types again.
 
     Finding the types of some dozens of arrays takes longer than growing a small tree.
@@ -55,12 +55,12 @@ def unchecked(function: Function) -> Function:
     return next(iter(versions)).entry_point if len(versions) == 1 else function
 
 
-def borrowing(function: Function) -> Function:
+def borrowing[Function: Callable[..., Any]](function: Function) -> Function:
     """A subkernel that never allocates."""
     return subkernel(function, _BorrowingCompiler, _nrt=False)
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """A subkernel that never allocates, and whose work is cheaper than passing its arrays."""
     return subkernel(function, _BorrowingCompiler, _nrt=False, forceinline=True)
 

@@ -4,10 +4,9 @@ import json
 import re
 from collections.abc import Iterable
 from html import escape
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:  # the command line starts without pandas
-    import pandas as pd
+lazy import pandas as pd
 
 # Rows that a result prints before it points to its table.
 SHOWN = 40
@@ -36,16 +35,12 @@ def _with_plain_keys(content: Any) -> Any:
 
 
 def _plain_scalar(value: Any) -> Any:
-    import pandas as pd
-
     if pd.isna(value):
         return None
     return value.item() if hasattr(value, "item") else str(value)
 
 
-def notebook_html(headline: str, table: "pd.DataFrame", remarks: Iterable[str]) -> str:
-    import pandas as pd
-
+def notebook_html(headline: str, table: pd.DataFrame, remarks: Iterable[str]) -> str:
     with pd.option_context("display.max_colwidth", None):
         body = table.to_html(index=False, border=0) if len(table) else ""
     notes = "".join(f"<p>{escape(remark)}</p>" for remark in remarks)

@@ -10,7 +10,7 @@ from driftsift.project import PACKAGE
 # Relative imports are banned by the linter, so these are all the ways to reach another module.
 # A test holds this pattern to Python's parser, which is too slow to run at every start.
 _IMPORT = re.compile(
-    rb"^ *(?:from (driftsift[\w.]*) import (\([^)]*\)|.*)|import (driftsift[\w.]*))",
+    rb"^ *(?:lazy )?(?:from (driftsift[\w.]*) import (\([^)]*\)|.*)|import (driftsift[\w.]*))",
     re.MULTILINE,
 )
 # Templates and styles count as code. A file uses one beside it when it quotes its name.

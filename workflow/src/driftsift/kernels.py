@@ -9,7 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from pickle import UnpicklingError
-from typing import Any, Self, TypeVar, cast
+from typing import Any, Self, cast
 
 import numba
 import numpy as np
@@ -22,8 +22,6 @@ from numba.core.runtime import rtsys
 from platformdirs import user_cache_dir
 
 from driftsift.fingerprint import code_digest
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 CACHE_ROOT = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_dir("driftsift")) / "kernels"
 
@@ -131,7 +129,7 @@ class _FieldsFirst(np.record):  # type: ignore[misc]
         return np.void.__getitem__(self, name) if name in fields else super().__getattribute__(name)
 
 
-def _interpreted(function: Function) -> Function:
+def _interpreted[Function: Callable[..., Any]](function: Function) -> Function:
     """Under NUMBA_DISABLE_JIT. As in compiled code, a record's fields are its attributes."""
 
     def as_in_numba(value: Any) -> Any:
@@ -146,12 +144,14 @@ def _interpreted(function: Function) -> Function:
     return cast(Function, call)
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that Python calls. As in NumPy, dividing by zero does not raise."""
     return cached(CPUDispatcher, KernelCompiler, function)
 
 
-def cached(dispatcher: Any, compiler: Any, function: Function, **options: bool) -> Function:
+def cached[Function: Callable[..., Any]](
+    dispatcher: Any, compiler: Any, function: Function, **options: bool
+) -> Function:
     if IS_INTERPRETED:
         return _interpreted(function)
     common = {"nopython": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -161,7 +161,9 @@ def cached(dispatcher: Any, compiler: Any, function: Function, **options: bool) 
     return cast(Function, compiled)
 
 
-def subkernel(function: Function, compiler: Any = _SubkernelCompiler, **options: bool) -> Function:
+def subkernel[Function: Callable[..., Any]](
+    function: Function, compiler: Any = _SubkernelCompiler, **options: bool
+) -> Function:
     """Compile a function that only kernels call. It is cached inside its callers.
 
     Leaving out the Python wrapper shortens the first compilation. `.py_func` runs it uncompiled.

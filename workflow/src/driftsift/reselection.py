@@ -8,6 +8,7 @@ from driftsift.columns.frames import as_frame, find_name
 from driftsift.display import plain, printable
 from driftsift.selection.report import SelectionReport
 from driftsift.selection.selecting import select_features
+lazy from driftsift.drift.compare.detector import compare
 
 
 @dataclass(repr=False)
@@ -97,8 +98,6 @@ def select_without_drift(
     first = select_features(table, target, recent=recent, **options)
     if first.interrupted:
         return Reselection(first, {}, None)
-    from driftsift.drift.compare.detector import compare
-
     candidates = list(first.ranking.index)
     drift = compare(
         table,

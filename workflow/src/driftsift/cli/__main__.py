@@ -16,6 +16,7 @@ from driftsift.cli.arguments.select import add_select
 from driftsift.cli.arguments.shared import TABLES
 from driftsift.display import printable
 from driftsift.errors import InputError
+lazy from driftsift.cli.launcher import run
 
 ERROR, INTERRUPTED = 2, 130
 
@@ -37,8 +38,6 @@ def build_parser() -> argparse.ArgumentParser:
 
 def _run(arguments: list[str]) -> int:
     if arguments[:1] == ["run"]:
-        from driftsift.cli.launcher import run
-
         return run(arguments[1:])
     options = build_parser().parse_args(arguments)
     if options.command != "select":

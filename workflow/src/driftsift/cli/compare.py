@@ -13,6 +13,7 @@ from driftsift.drift.inputs import in_memory
 from driftsift.drift.verdicts import DRIFTED, NEGLIGIBLE, NO_EVIDENCE, NOT_TESTABLE
 from driftsift.errors import InputError
 from driftsift.files import write_text
+lazy from driftsift.pages.compare import compare_page
 
 
 def report_lines(report: DriftReport) -> list[str]:
@@ -61,8 +62,6 @@ def run(options: Namespace) -> int:
             reasons = [f"{name!r}: {row.reason}" for name, row in report.columns.items()]
             raise InputError(f"No column can be tested ({'; '.join(reasons[:5])}).")
         if options.html:
-            from driftsift.pages.compare import compare_page
-
             next_step(bar, "Drawing the page")
             title = f"{options.new} against {options.reference}"
             page = compare_page(report, in_memory(reference), in_memory(new), title=title)

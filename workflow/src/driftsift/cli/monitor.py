@@ -9,6 +9,7 @@ from driftsift.drift.monitor.history import FAILED, History
 from driftsift.drift.monitor.monitor import Monitor
 from driftsift.errors import InputError
 from driftsift.files import write_text
+lazy from driftsift.pages.monitor import monitor_page
 
 _EARLIER = 15
 
@@ -68,8 +69,6 @@ def run(options: Namespace) -> int:
     if not history.batches:
         raise InputError(" ".join([f"{options.store} holds no batch yet.", *history.notes]))
     if options.html:
-        from driftsift.pages.monitor import monitor_page
-
         write_text(
             options.html, monitor_page(monitor, history, str(options.source or options.store))
         )

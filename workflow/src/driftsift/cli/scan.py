@@ -15,6 +15,7 @@ from driftsift.drift.scan.scanner import scan
 from driftsift.drift.verdicts import NOT_TESTABLE
 from driftsift.errors import InputError
 from driftsift.files import write_text
+lazy from driftsift.pages.scan import scan_page
 
 _STRIP = 60
 
@@ -57,8 +58,6 @@ def run(options: Namespace) -> int:
             **drift_options(options),
         )
         if options.html:
-            from driftsift.pages.scan import scan_page
-
             next_step(bar, "Drawing the page")
             before = in_memory(reference) if other else None
             page = scan_page(report, in_memory(stream), before, title=options.table)

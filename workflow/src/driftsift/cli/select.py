@@ -19,6 +19,7 @@ from driftsift.io.writing import check_writable
 from driftsift.reselection import Reselection, select_without_drift
 from driftsift.selection.report import SelectionReport
 from driftsift.selection.selecting import select_features
+lazy from driftsift.pages.select import select_page
 
 _DROPPED_LINES, _NAMES_A_LINE = 20, 8
 _TREE_LINES = 30
@@ -132,8 +133,6 @@ def _select(source: str, options: Namespace) -> int:
     if (recent.last if recent else report).interrupted:
         raise KeyboardInterrupt  # no file is written from half a search
     if options.html:
-        from driftsift.pages.select import select_page
-
         tables = (original, newer[0]) if recent else None
         write_text(options.html, select_page(report, options.table, recent, tables))
     if options.output:

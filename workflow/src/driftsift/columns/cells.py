@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Hashable, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,7 @@ from driftsift.columns.numerals import as_mask, matches, parse_numbers
 from driftsift.columns.spellings import MAYBE_MISSING, PADDING
 from driftsift.columns.text import among, holds_codes, missing_labels, written_form
 
-Stored: TypeAlias = pd.Series | np.ndarray
+type Stored = pd.Series | np.ndarray
 
 _NO_CODES = np.empty(0, np.intp)
 _NO_WORDS = np.empty(0, object)
@@ -54,7 +54,7 @@ class Cells(NamedTuple):
     def _is_unread(self) -> np.ndarray:
         return (self.codes >= 0) & np.isnan(self.numbers)
 
-    def without_numerals(self) -> "Cells":
+    def without_numerals(self) -> Cells:
         """With each cell either a number or a word, never both."""
         if not self.count_unread():
             return Cells(self.numbers, form=self.form, single=self.single)
@@ -124,7 +124,7 @@ def _distinct(column: Stored) -> tuple[np.ndarray, pa.Array, bool]:
     nested = False
     try:
         codes, distinct = pd.factorize(column)
-    except (TypeError, NotImplementedError):  # lists and dicts cannot be hashed
+    except TypeError, NotImplementedError:  # lists and dicts cannot be hashed
         cells = pd.Series(column).astype(object).map(_content, na_action="ignore")
         (codes, distinct), nested = pd.factorize(cells), True
     if isinstance(distinct, pd.CategoricalIndex):

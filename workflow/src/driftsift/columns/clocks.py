@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TypeAlias
 
 import numpy as np
 
 from driftsift.columns.cells import present
 
-Clock: TypeAlias = Callable[[np.ndarray], np.ndarray]  # from the numbers to seconds since 1970
+type Clock = Callable[[np.ndarray], np.ndarray]  # from the numbers to seconds since 1970
 
 SMALLEST_TIME = 19_000_101
 _DAY = 86_400

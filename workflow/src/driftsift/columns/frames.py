@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from driftsift.columns.notes import some
 from driftsift.columns.spellings import name_key
@@ -68,8 +69,6 @@ def from_arrow(table: pa.Table) -> pd.DataFrame:
 
 def _fits_a_float(column: pa.ChunkedArray, stored: pa.DataType) -> bool:
     """Long whole numbers are keys, which would merge if they lost their last digits."""
-    import pyarrow.compute as pc
-
     if getattr(stored, "scale", 0):
         return True
     return (pc.max(pc.abs(column.cast(pa.float64(), safe=False))).as_py() or 0) < 2**53

@@ -37,12 +37,12 @@ class Tally(NamedTuple):
     highest: Extremes = _NONE
     counts: dict[str | float, int] | None = None  # None once there are over `MOST_COUNTED` values
 
-    def moved(self, rows: int) -> "Tally":
+    def moved(self, rows: int) -> Tally:
         """As if that many rows came before."""
         lowest, highest = (end._replace(rows=end.rows + rows) for end in self[1:3])
         return self._replace(lowest=lowest, highest=highest)
 
-    def then(self, later: "Tally") -> "Tally":
+    def then(self, later: Tally) -> Tally:
         counts = None
         if self.counts is not None and later.counts is not None:
             counts = _few(dict(Counter(self.counts) + Counter(later.counts)))

@@ -86,7 +86,7 @@ class _Side(NamedTuple):
     of_units: np.ndarray
 
     @classmethod
-    def of(cls, powers: np.ndarray, sums: np.ndarray) -> "_Side":
+    def of(cls, powers: np.ndarray, sums: np.ndarray) -> _Side:
         units, rows, squares, cubes = powers.T[:, :, None]
         total, weighted = np.hsplit(sums, 2)
         mean = total / rows

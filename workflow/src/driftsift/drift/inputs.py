@@ -8,14 +8,13 @@ import pandas as pd
 from driftsift.columns.frames import as_frame
 from driftsift.columns.summary import Summary
 from driftsift.errors import InputError
+lazy from driftsift.io.streaming import load_table, names_files
 
 
 def loaded(table: Any, seed: int) -> Any:
     """A file or stream as a frame or, if it is too long to hold, as a `Summary` of it."""
     if isinstance(table, pd.DataFrame | np.ndarray | Summary):
         return table
-    from driftsift.io.streaming import load_table, names_files
-
     try:
         return load_table(table, seed=seed)
     except InputError as error:

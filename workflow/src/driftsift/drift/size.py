@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Hashable, Mapping
 from numbers import Real
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from driftsift.columns.matching import find_name
 from driftsift.errors import InputError
 
 MIN_EFFECT = 0.1
-MinEffect: TypeAlias = float | Mapping[Any, float] | None
+type MinEffect = float | Mapping[Any, float] | None
 
 LARGEST_EFFECT = 2.0  # of two tables that have no score in common
 _NEXT_TO_NONE = 1e-4  # a share, so that a handful of rows in a million is not an infinite ratio

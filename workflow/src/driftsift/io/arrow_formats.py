@@ -7,6 +7,10 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
+lazy import pyarrow.json
+lazy import pyarrow.parquet
+lazy from pyarrow import feather
 
 from driftsift.errors import InputError
 from driftsift.io.options import check_names, check_shape
@@ -15,16 +19,12 @@ _JSON_BYTES_A_CELL = 10
 
 
 def parquet_shape(path: Path) -> tuple[int, int]:
-    import pyarrow.parquet
-
     metadata = pyarrow.parquet.read_metadata(path)
     return metadata.num_rows, metadata.num_columns
 
 
 def read_parquet(path: Path, batch_cells: int | None) -> Iterator[pa.Table]:
     """The whole table or, given `batch_cells`, pieces of about that size."""
-    import pyarrow.parquet
-
     # In nanoseconds, the default, Spark's 9999-12-31 would wrap around.
     opened = partial(pyarrow.parquet.ParquetFile, path, coerce_int96_timestamp_unit="us")
     with opened() as file:
@@ -53,8 +53,6 @@ def _repetitive_text(file: Any) -> list[str]:
 def _arrow_batches(file: pa.NativeFile) -> Iterator[pa.RecordBatch]:
     signature = file.read_at(4, 0)
     if signature == b"FEA1":
-        from pyarrow import feather
-
         return iter(feather.read_table(file).to_batches())
     if signature == b"\xff" * 4:
         return iter(pa.ipc.open_stream(file))
@@ -103,16 +101,13 @@ def _json_column(cells: list[Any]) -> pa.Array:
     if kinds in ({bool}, {int}, {float}, {int, float}):
         try:
             return pa.array(cells)
-        except (pa.ArrowInvalid, OverflowError):
+        except pa.ArrowInvalid, OverflowError:
             pass
     texts = [cell if cell is None or isinstance(cell, str) else json.dumps(cell) for cell in cells]
     return pa.array(texts, pa.large_string())
 
 
 def _json_table(text: str, first_line: int) -> pa.Table:
-    import pyarrow.compute as pc
-    import pyarrow.json
-
     try:
         table = pyarrow.json.read_json(pa.BufferReader(text.encode()))
         floats = (column for column in table.columns if column.type == pa.float64())

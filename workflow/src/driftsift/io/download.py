@@ -13,6 +13,7 @@ from xml.etree import ElementTree
 import requests
 from platformdirs import user_cache_path
 from requests.adapters import HTTPAdapter, Retry
+lazy from openml import config
 
 from driftsift.errors import InputError
 from driftsift.files import atomic_path, write_text
@@ -42,8 +43,6 @@ def download_url(url: str, destination: Path, timeout: float) -> None:
 
 
 def _describe(dataset_id: int, server: str | None, timeout: float) -> Description:
-    from openml import config
-
     url = f"{(server or config.server).rstrip('/')}/data/{dataset_id}"
     # The key belongs to the configured server alone.
     key = {"api_key": config.apikey} if config.apikey and not server else {}
@@ -90,7 +89,7 @@ def download_openml(
     description = _describe(dataset_id, server, timeout)
     try:
         _download_arff(description, destination, timeout)
-    except (requests.HTTPError, requests.exceptions.MissingSchema):
+    except requests.HTTPError, requests.exceptions.MissingSchema:
         if not description.parquet_url:
             raise
         download_url(description.parquet_url, destination, timeout)

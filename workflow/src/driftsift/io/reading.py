@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -31,9 +31,12 @@ from driftsift.io.parsing import FrameParser, column_names
 from driftsift.io.parts import partition_columns, with_known_names
 from driftsift.io.rows import RawTable, data_rows, is_text
 from driftsift.io.sources import format_of, source_root, table_files, unpacked
+lazy from driftsift.io.arff_format import read_arff
+lazy from driftsift.io.download import cached_openml
+lazy from driftsift.io.spreadsheet import read_spreadsheet
 
-Source: TypeAlias = str | Path | Sequence[str | Path]
-Piece: TypeAlias = RawTable | pa.Table | pd.DataFrame  # rows of a file, as its format gives them
+type Source = str | Path | Sequence[str | Path]
+type Piece = RawTable | pa.Table | pd.DataFrame  # rows of a file, as its format gives them
 
 _DAMAGED = (OSError, EOFError, csv.Error, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
 _MOST_NOTES = 12
@@ -86,8 +89,6 @@ class TableReader:
     def _find_files(self, source: str | Path, notes: list[str]) -> list[Path]:
         if not self.name.startswith("openml:"):
             return table_files(source, notes)
-        from driftsift.io.download import cached_openml
-
         if not re.fullmatch(r"openml:[0-9]+", self.name):
             raise InputError("Give the data set's number, as in openml:61.")
         file, self.left_out = cached_openml(int(self.name.removeprefix("openml:")), notes)
@@ -131,12 +132,8 @@ class TableReader:
             elif kind == "json":
                 yield from arrow_formats.read_json_lines(plain, options.encoding, cells)
             elif kind == "arff":
-                from driftsift.io.arff_format import read_arff
-
                 yield read_arff(plain, options.encoding, notes, as_written)
             elif kind == "workbook":
-                from driftsift.io.spreadsheet import read_spreadsheet
-
                 yield from data_rows(partial(read_spreadsheet, plain, options), notes)
             else:
                 read = partial(read_delimited, plain, options, cells, as_written)

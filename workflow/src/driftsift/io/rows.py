@@ -24,7 +24,7 @@ class RawTable(NamedTuple):
     point_is_usual: bool  # whether 1.234 can be taken to have decimals
     rows: np.ndarray  # their numbers in the file, from 1
 
-    def only(self, kept: np.ndarray) -> "RawTable":
+    def only(self, kept: np.ndarray) -> RawTable:
         if kept.all():
             return self
         return self._replace(columns=[c.filter(kept) for c in self.columns], rows=self.rows[kept])

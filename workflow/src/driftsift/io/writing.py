@@ -11,6 +11,8 @@ from typing import Any
 
 import pandas as pd
 import pyarrow as pa
+lazy import pyarrow.parquet
+lazy import xlsxwriter
 
 from driftsift.columns.spellings import FORMULA, NUMBER
 from driftsift.errors import InputError
@@ -60,8 +62,6 @@ def _write_cell(sheet: Any, row: int, place: int, cell: Any) -> int:
 
 
 def _write_workbook(frame: pd.DataFrame, path: Path, scratch: str) -> None:
-    import xlsxwriter
-
     options = {"constant_memory": True, "remove_timezone": True, "tmpdir": scratch}
     # The archive is put together in memory, since its writer does not survive a full disk.
     content = io.BytesIO()
@@ -90,8 +90,6 @@ def write_table(frame: pd.DataFrame, destination: Path, separator: str = ",") ->
     suffix = destination.suffix.lower()
     with atomic_path(destination) as path:
         if suffix == ".parquet":
-            import pyarrow.parquet
-
             table = pa.Table.from_pandas(frame, preserve_index=False)
             pyarrow.parquet.write_table(table.replace_schema_metadata(), path)
         elif suffix == ".xlsx":

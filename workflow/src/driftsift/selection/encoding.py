@@ -1,6 +1,6 @@
 """Tables and classes as the arrays that SU and C4.5 work on."""
 
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ from driftsift.columns import frames
 from driftsift.errors import InputError
 
 # A nominal feature's levels, in order. A numeric feature has None.
-Levels: TypeAlias = pd.Index | None
+type Levels = pd.Index | None
 NUMBER_KINDS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
 
 

@@ -28,7 +28,7 @@ def _column_as_numbers(column: pd.Series) -> NDArray[np.float64]:
     nominal = pd.Categorical(column)
     try:
         values = nominal.categories.to_numpy(object).astype(np.float64)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         values = np.arange(len(nominal.categories), dtype=np.float64)
     # A missing value has the code -1.
     return np.append(values, np.nan)[nominal.codes]

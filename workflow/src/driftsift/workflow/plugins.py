@@ -46,7 +46,7 @@ class _PluginProcess:
         try:
             send((number, method, arguments, options), self.process.stdin)
             answer, failure = pickle.load(self.process.stdout)
-        except (EOFError, BrokenPipeError):
+        except EOFError, BrokenPipeError:
             raise InputError(f"{self.name} ended early. Does it have NumPy and pandas?") from None
         if failure:
             raise InputError(f"{self.name} failed:\n{failure}")

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.stats import hypergeom
 
 from driftsift.columns.matching import Column, match_names
 from driftsift.columns.summary import Summary
@@ -112,8 +113,6 @@ def rare_share(column: Column, summaries: Sequence[Summary], least: float) -> Ra
     large = np.flatnonzero(effects >= least)
     if not len(large):
         return None
-    from scipy.stats import hypergeom
-
     law = hypergeom(n + m, (old + new)[large], m)
     chances = 2 * np.minimum(law.cdf(new[large]), law.sf(new[large] - 1)) * len(counts)
     top = large[chances.argmin()]

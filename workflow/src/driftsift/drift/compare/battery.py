@@ -35,11 +35,11 @@ class Rated(NamedTuple):
     effect: np.ndarray
     evidence: np.ndarray
 
-    def take(self, tests: slice | np.ndarray) -> "Rated":
+    def take(self, tests: slice | np.ndarray) -> Rated:
         return Rated._make(field[tests] for field in self)
 
     @classmethod
-    def joined(cls, parts: Sequence["Rated"]) -> "Rated":
+    def joined(cls, parts: Sequence[Rated]) -> Rated:
         return cls._make(map(np.concatenate, zip(*parts, strict=True)))
 
 

@@ -7,6 +7,7 @@ between the block and the rest are gone: it is a cut in the graph of correlation
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.sparse.csgraph import connected_components
 
 from driftsift.drift import weights
 from driftsift.drift.compare.binning import Binned
@@ -92,8 +93,6 @@ def _severed_parts(edges: np.ndarray, side: np.ndarray, least: float) -> np.ndar
     """Drop any part of `side` whose cut is lighter than `least`: it never followed the rest."""
     if np.count_nonzero(side) < 2:
         return side
-    from scipy.sparse.csgraph import connected_components
-
     parts = connected_components((edges != 0) & side & side[:, None], directed=False)[1]
     return side & (np.bincount(parts, edges @ ~side) > least)[parts]
 

@@ -137,7 +137,7 @@ class ByUnit(ByRow):
             kept[self.rng.permutation(np.flatnonzero(side))[:most]] = True
         sizes = np.sort(self._sizes[kept])
         taken = sizes.cumsum() + sizes * np.arange(len(sizes))[::-1]
-        whole = taken.searchsorted(sum(limits), "right")
+        whole = int(taken.searchsorted(sum(limits), "right"))
         cap = (sum(limits) - sizes[:whole].sum()) // max(len(sizes) - whole, 1)
 
         rows = self.rng.permutation(np.flatnonzero(kept[self._labels]))

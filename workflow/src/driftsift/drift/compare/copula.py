@@ -34,7 +34,7 @@ class Copula(NamedTuple):
     leverage: np.ndarray  # (rows,): z'Pz times the row's weight
     row_weight: np.ndarray  # (rows,): one over the number of fitted rows, or 0 if not fitted
 
-    def take(self, rows: np.ndarray) -> "Copula":
+    def take(self, rows: np.ndarray) -> Copula:
         return self._replace(
             features=self.features.take(rows, axis=1),
             gradient=self.gradient.take(rows, axis=1),

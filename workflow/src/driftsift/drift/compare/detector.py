@@ -35,6 +35,7 @@ from driftsift.drift.rows import take_rows
 from driftsift.drift.size import MinEffect, least_effects
 from driftsift.drift.verdicts import NOT_TESTABLE
 from driftsift.errors import InputError
+lazy from driftsift.drift.scan.scanner import scan
 
 METHOD_NAMES = ("driftsift", "ks")
 
@@ -208,8 +209,6 @@ class DriftDetector:
 
     def scan(self, stream: Any, window: int = 100, **options: Any) -> Any:
         """Find when each column of `stream` began to drift. See `driftsift.scan`."""
-        from driftsift.drift.scan.scanner import scan
-
         if self.method != "driftsift":
             raise InputError(f"method={self.method!r} compares two tables; it cannot scan.")
         return scan(stream, reference=self._reference(), window=window, **self._options() | options)

@@ -18,6 +18,8 @@ from driftsift.drift.compare.report import DriftReport, Row
 from driftsift.drift.verdicts import DRIFTED, NO_EVIDENCE
 from driftsift.drift.where.locate import locate
 from driftsift.errors import InputError
+lazy from driftsift.drift.impact.concept import find_concept_change
+lazy from driftsift.drift.impact.estimate import estimate_impacts
 
 # Of alpha, half for the target's own values and half for how it depends on the other columns.
 TARGET_SHARE = 0.2
@@ -32,7 +34,7 @@ class Task(NamedTuple):
     labelled: bool  # whether the new rows have any labels yet
     model: Any
 
-    def with_new_rows(self, rows: np.ndarray) -> "Task":
+    def with_new_rows(self, rows: np.ndarray) -> Task:
         return self._replace(tables=(self.tables[0], self.tables[1].iloc[rows]))
 
 
@@ -92,8 +94,6 @@ def with_impacts(
     seed: int,
 ) -> DriftReport:
     """`report` has judged all the columns but the target."""
-    from driftsift.drift.impact.estimate import estimate_impacts
-
     rng = np.random.default_rng(seed)
     features = [c for c in columns if c.kind in TESTED and c.name != task.target]
     changes, target = _changes(report), None
@@ -142,8 +142,6 @@ def _judge_target(
     alpha: float,
     seed: int,
 ) -> Row:
-    from driftsift.drift.impact.concept import find_concept_change
-
     share = TARGET_SHARE / 2
     outcome = localise([target], [], units, least, share * alpha, seed)
     assert outcome is not None

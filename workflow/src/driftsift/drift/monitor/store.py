@@ -143,7 +143,7 @@ def _parquet(rows: pd.DataFrame, level: int = 12) -> bytes:
             values = values.astype(object)
         try:
             columns[name] = pa.array(values, from_pandas=True)
-        except (pa.ArrowException, OverflowError):  # cells of several types
+        except pa.ArrowException, OverflowError:  # cells of several types
             columns[name] = pa.array(values.map(str, na_action="ignore"), from_pandas=True)
     sink = pa.BufferOutputStream()
     options = {"compression": "zstd", "compression_level": level, "write_statistics": False}
@@ -172,7 +172,7 @@ def _read_json(path: Path, checked: bool) -> dict[str, Any] | None:
         content = json.loads(text := path.read_bytes())
         version = content.pop("format")
         checksum = content.pop("checksum", None)
-    except (ValueError, KeyError, AttributeError, TypeError):
+    except ValueError, KeyError, AttributeError, TypeError:
         return None
     if checked and checksum != digest(b"{" + text.partition(b'",')[2].rstrip()):
         return None

@@ -38,7 +38,7 @@ class Memory(NamedTuple):
         inflation = np.maximum(self.inflation[scale] * growth, self.least)
         return np.clip(inflation, 1, np.maximum(rows, 1)[:, None])
 
-    def at_least(self, inflation: np.ndarray, freedom: np.ndarray | float) -> "Memory":
+    def at_least(self, inflation: np.ndarray, freedom: np.ndarray | float) -> Memory:
         least, fewest = np.maximum(self.least, inflation), np.minimum(self.freedom, freedom)
         return self._replace(least=least, freedom=fewest)
 

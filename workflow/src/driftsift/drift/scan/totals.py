@@ -14,11 +14,11 @@ class Totals(NamedTuple):
     rows: np.ndarray
     sums: np.ndarray  # (positions, tests)
 
-    def at(self, positions: np.ndarray) -> "Totals":
+    def at(self, positions: np.ndarray) -> Totals:
         places = self.positions.searchsorted(positions)
         return Totals(positions, self.rows[places], self.sums[places])
 
-    def without(self, season: "Totals | None") -> "Totals":
+    def without(self, season: Totals | None) -> Totals:
         """`season` totals the yearly waves, at these positions or more."""
         if season is None:
             return self

@@ -8,7 +8,7 @@ Kernels never allocate. They raise `OutOfRoom` with the name of the array that i
 record into the cache only when it is complete, so that the call can be repeated with more room.
 """
 
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -137,9 +137,6 @@ class Stack(NamedTuple):
     surveyed: np.ndarray  # one record
 
 
-Arrays = TypeVar("Arrays", bound=NamedTuple)
-
-
 def new_cache(records: int) -> Cache:
     return Cache(
         nodes=np.empty(records, NODE),
@@ -184,7 +181,7 @@ def new_stack(table: Table) -> Stack:
     )
 
 
-def enlarged(arrays: Arrays, name: str) -> Arrays:
+def enlarged[Arrays: NamedTuple](arrays: Arrays, name: str) -> Arrays:
     """`arrays` with twice the room in one of them."""
     full = getattr(arrays, name)
     larger = np.empty(2 * len(full), full.dtype)

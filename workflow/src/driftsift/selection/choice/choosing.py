@@ -11,6 +11,7 @@ from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.linear_model import LogisticRegression, RidgeCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+lazy from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
 from driftsift.errors import InputError
 from driftsift.selection.choice.elimination import Deadline, Elimination, TriedSubset
@@ -246,8 +247,6 @@ def _judge(method: Method, problem: Problem) -> tuple[Judge, str]:
     try:
         from driftsift.selection.choice.boosting import BoostedJudge
     except ValueError as error:  # XGBoost's own, on a Mac without Homebrew's libomp
-        from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
-
         cause = "XGBoost cannot load OpenMP" if "OpenMP" in str(error) else error
         warnings.warn(f"{cause}, so scikit-learn's slower boosting stands in.", stacklevel=2)
         kind = HistGradientBoostingRegressor if is_quantity else HistGradientBoostingClassifier

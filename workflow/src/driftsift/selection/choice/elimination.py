@@ -318,5 +318,5 @@ def noise_level(p_values: np.ndarray) -> float:
     """
     ordered = np.sort(p_values)
     places = np.arange(1, len(ordered) + 1)
-    found = places[ordered <= FALSE_DISCOVERIES * places / len(ordered)].max(initial=0)
+    found = int(places[ordered <= FALSE_DISCOVERIES * places / len(ordered)].max(initial=0))
     return min(NOISE_LEVEL, FALSE_DISCOVERIES * max(found, 1) / max(len(ordered) - found, 1))

@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+lazy from sklearn.cluster import KMeans
 
 from driftsift.errors import InputError
 from driftsift.selection.choice.ranks import Ranks, rank_columns
@@ -130,8 +131,6 @@ class Problem:
         classes = self.target.classes
         if classes is None or not self.target.is_merged_for_search:
             return self
-        from sklearn.cluster import KMeans
-
         labels, counts = self.target.values[rows], self.target.take(rows).counts()
         sums = [
             np.bincount(labels, self.ranks.scores(column, rows), len(classes))

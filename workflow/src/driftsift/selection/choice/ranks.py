@@ -50,7 +50,7 @@ def rank_columns(frame: pd.DataFrame) -> Ranks:
             ranks.is_nominal[place] = True
             by_count = (-counts).argsort(kind="stable").argsort()
             values = steps = np.minimum(
-                by_count, min(MOST_LEVELS, (counts >= FEWEST_ROWS_A_LEVEL).sum())
+                by_count, min(MOST_LEVELS, int((counts >= FEWEST_ROWS_A_LEVEL).sum()))
             )
         else:
             values, steps = (

@@ -37,7 +37,7 @@ class Target(NamedTuple):
     def is_merged_for_search(self) -> bool:
         return self.classes is not None and len(self.classes) > MOST_CLASSES
 
-    def take(self, rows: np.ndarray) -> "Target":
+    def take(self, rows: np.ndarray) -> Target:
         return Target(self.values[rows], self.classes)
 
     def labels(self) -> np.ndarray:

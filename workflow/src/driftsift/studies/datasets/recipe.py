@@ -22,7 +22,6 @@ def prepare_file(path: Path, entry: Entry) -> pd.DataFrame:
             skiprows=entry.headerless.skip_lines,
             header=None,
             na_values="?",
-            float_precision="round_trip",
         )
     return verified(follow_recipe(raw, entry), entry)
 

@@ -26,7 +26,7 @@ class FeatureMatrix(NamedTuple):
     column: np.ndarray  # the column that each feature describes
     in_window: np.ndarray
 
-    def only(self, columns: np.ndarray) -> "FeatureMatrix":
+    def only(self, columns: np.ndarray) -> FeatureMatrix:
         """Keep the features of the columns marked in a mask."""
         kept = columns[self.column]
         return FeatureMatrix(

@@ -11,6 +11,7 @@ from functools import wraps
 import numpy as np
 from numpy.random import Generator
 from pandas import DataFrame
+lazy from sklearn.neighbors import KNeighborsRegressor
 
 from driftsift.studies.detectors.shifts import Planted, Shift, none
 from driftsift.studies.numeric import as_numbers
@@ -91,8 +92,6 @@ def _joined(old: np.ndarray, new: np.ndarray, chosen: np.ndarray, rng: Generator
 
 def _imputed(old: np.ndarray, new: np.ndarray, chosen: np.ndarray, rng: Generator) -> np.ndarray:
     """Predicted from the other columns by the five nearest rows of the reference."""
-    from sklearn.neighbors import KNeighborsRegressor
-
     model = KNeighborsRegressor(_NEIGHBOURS).fit(old[:, ~chosen], old[:, chosen])
     predicted = model.predict(new[:, ~chosen])
     return predicted.round() if _is_binary(old) else predicted

@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 from numpy.random import Generator
 from pandas import DataFrame
+lazy from river.drift import ADWIN, KSWIN
 
 from driftsift.drift.findings import Method, as_findings
 from driftsift.studies.detectors.frames import as_floats, as_typed
@@ -58,8 +59,6 @@ def adwin(
     reference: DataFrame, stream: DataFrame, step: int, alpha: float, seed: int
 ) -> dict[Hashable, int]:
     """river's ADWIN on each column, at its defaults."""
-    from river.drift import ADWIN
-
     return _row_by_row(ADWIN, reference, stream)
 
 
@@ -67,8 +66,6 @@ def kswin(
     reference: DataFrame, stream: DataFrame, step: int, alpha: float, seed: int
 ) -> dict[Hashable, int]:
     """river's KSWIN on each column, at its defaults."""
-    from river.drift import KSWIN
-
     return _row_by_row(partial(KSWIN, seed=seed), reference, stream)
 
 

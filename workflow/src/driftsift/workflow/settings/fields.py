@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal, TypeVar
+from typing import Annotated, Any, ClassVar, Literal
 
 import yaml
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
@@ -14,8 +14,9 @@ Name = Annotated[str, Field(pattern=f"^{NAME_PATTERN}$", max_length=80)]
 Study = Literal["drift", "selection", "detectors"]
 STUDIES: tuple[Study, ...] = ("drift", "selection", "detectors")
 
-Item = TypeVar("Item")
-Distinct = Annotated[list[Item], AfterValidator(lambda items: list(dict.fromkeys(items)))]
+type Distinct[Item] = Annotated[
+    list[Item], AfterValidator(lambda items: list(dict.fromkeys(items)))
+]
 # Numbers nested in --config arrive as text, so the types are lax. Through text, true is not 1.
 Count = Annotated[int, Field(ge=1, le=100_000_000), BeforeValidator(str)]
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
@@ -36,7 +37,7 @@ class StudySettings(Strict):
     # any other key keeps its shards in a folder of its own.
     CHOOSING: ClassVar[set[str]] = set()
 
-    def shares_shards_with(self, run: "StudySettings") -> bool:
+    def shares_shards_with(self, run: StudySettings) -> bool:
         shaping = type(self).model_fields.keys() - self.CHOOSING
         return all(getattr(self, key) == getattr(run, key) for key in shaping)
 
