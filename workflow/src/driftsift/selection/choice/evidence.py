@@ -133,9 +133,10 @@ def _variances_by_unit(units: np.ndarray, bins: np.ndarray, outcome: np.ndarray)
         return (own + shares**2 * (in_unit @ in_unit)) / (1 - shares)
 
     sizes, of_counts = np.bincount(units), spread(np.ones(len(units)))
-    variances, pairs = [], max(int(sizes @ (sizes - 1)), 1)
+    row_pairs = max(int(sizes @ (sizes - 1)), 1)
+    variances = []
     for values in outcome:
-        alike = ((np.bincount(units, values) ** 2).sum() - len(units)) / pairs
+        alike = ((np.bincount(units, values) ** 2).sum() - len(units)) / row_pairs
         variances.append(np.fmax(spread(values), alike * of_counts))
     return np.array(variances)
 
