@@ -109,7 +109,8 @@ class Localiser:
         single = np.flatnonzero(self.named & self._modelled & ~self._swapped()).tolist()
         pairs = find_swaps([self._columns[i] for i in single], self._roughly)
         pairs = [(single[i], single[j]) for i, j in pairs]
-        self.swaps += [pair for pair in pairs if not self._relations_stayed(pair)]
+        others = np.setdiff1d(np.flatnonzero(self._modelled & ~self._swapped()), pairs)
+        self.swaps += [pair for pair in pairs if not relations_stayed(self._binned, pair, others)]
         # A swap may show in only one of its columns.
         unpaired = ~self._swapped()
         for group in self._groups:
@@ -195,10 +196,6 @@ class Localiser:
     def _confirmed(self, pairs: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
         columns, leeway = self._columns, (self._roughly, self._calibration.is_brief)
         return disjoint([(i, j) for i, j in pairs if swap_fits(columns[i], columns[j], *leeway)])
-
-    def _relations_stayed(self, pair: tuple[int, int]) -> bool:
-        others = np.setdiff1d(np.flatnonzero(self._modelled & ~self.named), pair)
-        return relations_stayed(self._binned, pair, others)
 
     def _swapped(self) -> np.ndarray:
         return np.isin(np.arange(len(self.named)), self.swaps)

@@ -72,7 +72,7 @@ def relations_stayed(binned: Binned, pair: tuple[int, int], others: np.ndarray) 
     contrast = sides[0].mean(axis=1)
     size, kept = contrast @ contrast, contrast @ sides[1]
     error = kept.std() / np.sqrt(len(kept))
-    return bool(size > _LEAST_CONTRAST**2 and kept.mean() > max(size / 3, 3 * error))
+    return bool(size > _LEAST_CONTRAST**2 and kept.mean() > max(size / 10, 3 * error))
 
 
 def disjoint(pairs: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
