@@ -116,15 +116,6 @@ def sklearn_search(direction, path, table):
     return partial(search.fit, *coded(table))
 
 
-def mlxtend_search(direction, path, table):
-    """It cannot stop when the score does, so it is told the size that driftsift ends with."""
-    from mlxtend.feature_selection import SequentialFeatureSelector
-
-    size = max(1, len(our_search(direction, path, table)().selected_))
-    search = SequentialFeatureSelector(sklearn_tree(), size, forward=direction == "forward")
-    return partial(search.fit, *coded(table))
-
-
 def our_search(direction, path, table):
     return lambda: ds.WrapperSelector(direction=direction).fit(*split(table))
 
@@ -158,7 +149,6 @@ CONTENDERS = {
         direction: {
             "driftsift": partial(our_search, direction),
             "scikit-learn": partial(sklearn_search, direction),
-            "mlxtend": partial(mlxtend_search, direction),
         }
         for direction in ("forward", "backward")
     },

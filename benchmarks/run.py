@@ -80,8 +80,7 @@ def api_row(feature: str, table: pd.DataFrame, folder: Path, cold: bool, peers: 
     if not peers:
         return row
     limit = patience(row["warm"])
-    # mlxtend does scikit-learn's work, no faster; selection_speed.py shows both.
-    others = [name for name in CONTENDERS[feature] if name not in ("driftsift", "mlxtend")]
+    others = [name for name in CONTENDERS[feature] if name != "driftsift"]
     timed = {name: time_contender(feature, name, file, limit) for name in others}
     seconds = {f"{name}{', extrapolated' * (one[2] > 1)}": one[1] for name, one in timed.items()}
     if feature in WEKA_JOBS:
